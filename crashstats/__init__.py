@@ -1,0 +1,23 @@
+"""R-style statistics and paper-style reports for road-crash research."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `import crashstats` loads no numeric library.
+_HOMES = {
+    "CrashstatsError": "errors",
+    "Design": "stats.design",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'crashstats' has no attribute {name!r}")
+    return getattr(import_module(f"crashstats.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The Python functions, each returning a result with `.tidy()` and `.table()`."""

@@ -1,0 +1,44 @@
+"""The errors that a user can cause, and the wording they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CrashstatsError(Exception):
+    """Base of every error that a user can cause. The message names the cause and the fix."""
+
+
+class DataError(CrashstatsError, ValueError):
+    """A file, a frame or an argument does not hold what the analysis needs."""
+
+
+class MissingInputError(CrashstatsError):
+    """An input file is not at hand."""
+
+
+class StudyError(CrashstatsError):
+    """A study file or a project is not valid."""
+
+
+class ResultsError(CrashstatsError):
+    """Stored results are missing, altered, out of date or in an unknown format."""
+
+
+class RenderError(CrashstatsError):
+    """A report could not be rendered."""
+
+
+def listed(values: Iterable[object], most: int = 10) -> str:
+    """Return values quoted and joined for a message, cut after `most`."""
+    items = [f'"{value}"' for value in values]
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def suggestion(name: object, choices: Iterable[object]) -> str:
+    """Return a sentence with the choice nearest to `name`, or else with the choices."""
+    by_folded = {str(choice).casefold(): choice for choice in choices}
+    close = get_close_matches(str(name).casefold(), by_folded, n=1)
+    if close:
+        return f'Did you mean "{by_folded[close[0]]}"?'
+    return f"The choices are {listed(by_folded.values(), 15)}." if by_folded else "There are none."

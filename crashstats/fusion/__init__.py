@@ -1,0 +1,1 @@
+"""Traffic, weather and land use joined to crashes."""

@@ -1,0 +1,18 @@
+"""What every fitted model offers."""
+
+from typing import Protocol
+
+import pandas as pd
+
+from crashstats.stats.design import Floats
+
+
+class Classifier(Protocol):
+    """A fitted model, as each `fit_<model>(sample, *, seed, ...)` returns it."""
+
+    def predict_proba(self, predictors: pd.DataFrame) -> Floats:
+        """Return a row for each row of typed predictors, and a column for each outcome class.
+
+        Probabilities refer to the training rows' own class shares, whatever priors were used.
+        """
+        ...

@@ -1,0 +1,1 @@
+"""Tables, figures and documents made from tidy frames."""

@@ -1,0 +1,1 @@
+"""Figures: each function turns tidy frames into a `Picture`."""

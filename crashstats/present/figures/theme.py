@@ -1,0 +1,80 @@
+"""The look that all figures share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
+
+from crashstats.present.exhibits import Picture
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+GREY = "#6b6b6b"
+SEQUENTIAL = "Blues"
+DIVERGING = "RdBu_r"
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",  # ships with matplotlib, so every machine draws the same
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.labelsize": 8,
+    "xtick.labelsize": 7.5,
+    "ytick.labelsize": 7.5,
+    "legend.fontsize": 7.5,
+    "legend.title_fontsize": 7.5,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "text.parse_math": False,  # a "$" in a label is a dollar sign
+    "svg.hashsalt": "crashstats",
+    "pdf.fonttype": 42,
+}
+_UNDATED: dict[str, dict[str, Any]] = {
+    ".svg": {"Date": None, "Creator": None},
+    ".pdf": {"CreationDate": None},
+}
+
+
+def wrapped(label: str, width: int = 28) -> str:
+    """Return a label broken into lines, so that it is not clipped."""
+    return fill(label, width)
+
+
+def drawn(picture: Picture) -> "Figure":
+    """Return a picture as a matplotlib figure. No global setting is changed."""
+    from matplotlib.figure import Figure
+
+    with _theme():
+        figure = Figure(figsize=picture.size, layout="constrained")
+        picture.draw(figure)
+        figure.draw_without_rendering()  # ticks are made lazily, and must get the theme too
+    return figure
+
+
+def save(picture: Picture, path: Path) -> None:
+    """Write a picture as SVG, PDF or a 300 dpi PNG, by suffix, with the same bytes each time."""
+    from matplotlib.figure import Figure
+
+    with _theme():
+        figure = Figure(figsize=picture.size, layout="constrained")
+        picture.draw(figure)
+        figure.savefig(path, dpi=300, metadata=_UNDATED.get(path.suffix))
+
+
+@contextmanager
+def _theme() -> Iterator[None]:
+    import matplotlib
+    import seaborn
+    from cycler import cycler
+
+    settings = seaborn.axes_style("ticks") | seaborn.plotting_context("paper") | _SETTINGS
+    with matplotlib.rc_context(settings | {"axes.prop_cycle": cycler(color=PALETTE)}):
+        yield

@@ -1,0 +1,68 @@
+"""The one number formatter: ties round away from zero, minus is "−", and there is no "−0.00"."""
+
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
+from math import floor, isinf, isnan, log10
+
+MISSING = "—"
+_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    """Return a value with thousands separators and `digits` decimals, or a dash if missing."""
+    if value is None or isnan(value):
+        return MISSING
+    if isinf(value):
+        return "∞" if value > 0 else "−∞"
+    # Twelve significant digits absorb binary noise, so 2.675 and 100 × 0.285 count as ties.
+    exact = Decimal(f"{value:.12g}") if abs(value) < 1e9 else Decimal(float(value))
+    rounded = exact.quantize(Decimal(1).scaleb(-digits), context=_WIDE)
+    return ("−" if rounded < 0 else "") + f"{rounded.copy_abs():,f}"
+
+
+def count(value: float | None) -> str:
+    return number(value, 0)
+
+
+def percent(share: float | None, digits: int = 1, sign: str = "%") -> str:
+    """Return a share between 0 and 1 as a percentage."""
+    return MISSING if share is None or isnan(share) else number(100 * share, digits) + sign
+
+
+def significant(value: float | None, figures: int = 3) -> str:
+    """Return a value with at least that many significant figures, and no exponent."""
+    if value is None or isnan(value) or isinf(value) or value == 0:
+        return number(value, 0)
+    return number(value, max(0, figures - 1 - floor(log10(abs(value)))))
+
+
+def ratio(value: float | None) -> str:
+    """Return a ratio with two decimals, or with two significant figures when below 0.1."""
+    return significant(value, 2) if value is not None and 0 < value < 0.0995 else number(value)
+
+
+def p_value(value: float | None) -> str:
+    if value is not None and value < 0.001:
+        return "<0.001"
+    return ">0.999" if value is not None and value > 0.999 else number(value, 3)
+
+
+def span(low: str, high: str) -> str:
+    """Return two formatted limits as an interval. "to" cannot be taken for a minus sign."""
+    return MISSING if low == high == MISSING else f"{low} to {high}"
+
+
+def interval(low: float, high: float, digits: int = 2) -> str:
+    return span(number(low, digits), number(high, digits))
+
+
+def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
+    """Return "1.20 (1.05 to 1.37)", or the value alone where it has no interval."""
+    limits = interval(low, high, digits)
+    return number(value, digits) + ("" if limits == MISSING else f" ({limits})")
+
+
+def series(items: Iterable[str], conjunction: str = "and") -> str:
+    """Return "a, b and c"."""
+    *first, last = list(items) or [""]
+    return f"{', '.join(first)} {conjunction} {last}" if first else last

@@ -1,0 +1,1 @@
+"""The tables, figures and facts that each kind of report draws on."""

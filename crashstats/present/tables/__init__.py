@@ -1,0 +1,1 @@
+"""Layouts: each function turns tidy frames into a `Table`."""

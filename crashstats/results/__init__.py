@@ -1,0 +1,1 @@
+"""Writing, reading, comparing, citing and archiving result tables."""

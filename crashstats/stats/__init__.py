@@ -1,0 +1,1 @@
+"""Descriptive and inferential statistics, as tidy frames."""

@@ -1,0 +1,197 @@
+"""The one typed form in which rows reach every statistic and model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from crashstats.errors import DataError, listed, suggestion
+from crashstats.levels import MAX_LEVELS, level_name, natural_order
+from crashstats.stats.design import Design, Floats, Integers, Mask, Survey
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Predictors, outcome and design for the same rows, each with a default index.
+
+    A predictor is either a factor (categorical, with text levels in table order and the reference
+    first) or float64. An unknown value is missing, never a level. The outcome is a factor with no
+    missing value; of two classes, the second is the event.
+    """
+
+    predictors: pd.DataFrame
+    outcome: pd.Series
+    survey: Survey | None = None
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    @property
+    def variables(self) -> list[str]:
+        return list(self.predictors.columns)
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.outcome.cat.categories)
+
+    @property
+    def y(self) -> Integers:
+        """Each row's position in `classes`: with two classes, 1 is the event."""
+        return np.asarray(self.outcome.array.codes, dtype=np.intp)
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.survey is None else self.survey.weights
+
+    def take(self, rows: Integers | Mask) -> Self:
+        """Return those rows, as a subgroup of the whole design."""
+        return replace(
+            self,
+            predictors=self.predictors.iloc[rows].reset_index(drop=True),
+            outcome=self.outcome.iloc[rows].reset_index(drop=True),
+            survey=None if self.survey is None else self.survey.take(rows),
+        )
+
+    def select(self, variables: Sequence[str]) -> Self:
+        return replace(self, predictors=self.predictors[list(variables)])
+
+
+def make_sample(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    event: object = None,
+    design: Design | None = None,
+) -> Sample:
+    """Return the rows of `data` that have an outcome, typed. `data` is not changed.
+
+    Text, boolean and categorical columns become factors. `variables` defaults to every column
+    that is not the outcome or part of the design. With `event`, the outcome becomes that value
+    against all others; without it, the outcome keeps all its classes.
+    """
+    design_columns = [] if design is None else design.columns
+    if isinstance(variables, str):
+        variables = [variables]
+    if variables is None:
+        variables = [name for name in data.columns if name not in [outcome, *design_columns]]
+    require_columns(data, [outcome, *variables, *design_columns])
+    if outcome in variables:
+        raise DataError(f'"{outcome}" is the outcome, so it cannot also be a variable.')
+    if len(data) == 0:
+        raise DataError("The table has no rows.")
+    classes = _outcome(data[outcome].reset_index(drop=True), event)
+    survey = None if design is None else Survey.resolve(design, data)
+    sample = Sample(typed_predictors(data, variables), classes, survey)
+    known = classes.notna().to_numpy()
+    return sample if known.all() else sample.take(known)
+
+
+def binary_sample(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    event: object = None,
+    design: Design | None = None,
+) -> Sample:
+    """Return `make_sample` with two classes. Only 0/1 and False/True need no `event`."""
+    sample = make_sample(data, outcome, variables, event=event, design=design)
+    if event is None and sample.classes not in (["0", "1"], ["False", "True"]):
+        raise DataError(
+            f'The outcome "{outcome}" has the values {listed(sample.classes)}. '
+            "Say which is the event, with event=..."
+        )
+    return sample
+
+
+def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
+    for name in names:
+        if name not in data.columns:
+            raise DataError(f'"{name}" is not a column. {suggestion(name, data.columns)}')
+        if not isinstance(data.columns.get_loc(name), int):
+            raise DataError(f'More than one column is named "{name}". Rename all but one.')
+
+
+def typed_predictors(data: pd.DataFrame, variables: Sequence[str]) -> pd.DataFrame:
+    """Return those columns as factors and floats, under text names and a default index."""
+    columns = {str(name): _typed(data[name]).array for name in variables}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(data)), copy=False)
+
+
+def is_factor(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def as_factor(column: pd.Series) -> pd.Series:
+    """Return a column as a factor with text levels. Blank text is missing.
+
+    A categorical keeps its order. Other values are sorted, with numbers inside text taken as
+    numbers, so that "<10", "10-20" and ">20" come out in that order.
+    """
+    if is_factor(column):
+        codes, values = column.array.codes, list(column.cat.categories)
+    else:
+        codes, distinct = pd.factorize(column)
+        values = list(distinct)
+    if len(values) > MAX_LEVELS:
+        raise DataError(
+            f'"{column.name}" has {len(values):,} different values, and a factor may have '
+            f"{MAX_LEVELS:,}. Group its values, or leave it out."
+        )
+    names = [level_name(value) for value in values]
+    if is_factor(column) and names == values and all(names):
+        return column
+    levels = [name for name in dict.fromkeys(names) if name]
+    if not is_factor(column):
+        levels.sort(key=natural_order)
+    position = {level: index for index, level in enumerate(levels)}
+    lookup = np.array([*(position.get(name, -1) for name in names), -1], dtype=np.int16)
+    factor = pd.Categorical.from_codes(lookup[codes], levels, validate=False)
+    return pd.Series(factor, index=column.index, name=column.name)
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    if column.dtype == object:
+        column = column.infer_objects()
+        if pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float"):
+            column = pd.to_numeric(column)
+    if column.dtype.kind in "mM":
+        raise DataError(
+            f'"{column.name}" holds dates or times. Derive a number or a factor from it, such as '
+            "the hour or the month, or leave it out."
+        )
+    if column.dtype.kind not in "iuf":
+        return as_factor(column)
+    numbers = column.to_numpy(float, na_value=np.nan)
+    if np.isinf(numbers).any():
+        raise DataError(f'"{column.name}" holds infinite values. Make them missing or finite.')
+    return pd.Series(numbers, name=column.name, copy=False)
+
+
+def _outcome(column: pd.Series, event: object) -> pd.Series:
+    factor = as_factor(column)
+    present = np.bincount(factor.array.codes + 1, minlength=len(factor.cat.categories) + 1)[1:] > 0
+    if not present.all():
+        factor = factor.cat.set_categories(factor.cat.categories[present])
+    classes = list(factor.cat.categories)
+    if len(classes) < 2:
+        found = f"only the value {listed(classes)}" if classes else "no values"
+        raise DataError(
+            f'The outcome "{column.name}" has {found}, and two classes are needed. '
+            "If a blank means that the event did not happen, fill the blanks in."
+        )
+    if event is None:
+        return factor
+    name = level_name(event)
+    if isinstance(event, int) and name not in classes:  # True and 1 name the same event
+        name = {"1": "True", "0": "False", "True": "1", "False": "0"}.get(name, name)
+    if name not in classes:
+        raise DataError(
+            f'The event "{event}" is not a value of "{column.name}". {suggestion(event, classes)}'
+        )
+    other = next(c for c in classes if c != name) if len(classes) == 2 else f"Not {name}"
+    codes = np.where(factor.isna(), -1, factor == name)
+    return pd.Series(pd.Categorical.from_codes(codes, [other, name]), name=column.name)

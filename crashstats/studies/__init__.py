@@ -1,0 +1,1 @@
+"""Study files, and the frames that each kind of study computes."""
