@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "CrashstatsError": "errors",
     "Design": "stats.design",
+    "cart": "api.cart",
 }
 __all__ = sorted(_HOMES)
 

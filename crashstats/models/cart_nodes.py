@@ -1,0 +1,147 @@
+"""A pruned tree as a frame of nodes, each with the condition that leads to it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crashstats.models.cart_growing import Coded
+from crashstats.models.cart_pruning import Nested
+from crashstats.stats.design import Integers, Mask
+from crashstats.stats.sample import Sample
+
+CONDITION = ["variable", "relation", "level", "threshold", "rounded", "takes_unknown", "n_unknown"]
+
+
+def holds(condition: Any, column: pd.Series) -> Mask:
+    """Return where a condition (a row of the nodes frame) is true of its variable's values."""
+    unknown = column.isna().to_numpy()
+    if condition.relation in ("known", "unknown"):
+        return np.asarray(unknown == (condition.relation == "unknown"))
+    if condition.relation in ("is", "is not"):
+        test = (column == condition.level).to_numpy(bool, na_value=False)
+    else:
+        test = column.to_numpy(float, na_value=np.nan) > condition.threshold
+    return np.where(unknown, condition.takes_unknown, test == (condition.relation in ("is", ">")))
+
+
+def leaf_of(nodes: pd.DataFrame, predictors: pd.DataFrame) -> Integers:
+    """Return the number of the leaf that each row falls in."""
+    at = np.ones(len(predictors), np.intp)
+    for right in nodes[(nodes.node > 1) & (nodes.node % 2 == 1)].itertuples():
+        rows = np.flatnonzero(at == right.node // 2)
+        at[rows] = right.node - 1 + holds(right, predictors[right.variable].iloc[rows])
+    return at
+
+
+def describe_nodes(
+    tree: Nested, cp: float, coded: Coded, sample: Sample, used: Mask
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the subtree at `cp` as a frame of nodes, and one of each node's classes.
+
+    Node k has children 2k and 2k + 1. `n` and `share` are of the `used` rows as observed (the
+    share is weighted in a survey); `adjusted` is the probability under the priors.
+    """
+    used = used & (sample.weights > 0)
+    walked = list(_walk(tree, cp, coded, sample.predictors, np.flatnonzero(used)))
+    nodes = pd.DataFrame(walked, columns=["node", "index", *CONDITION]).sort_values("node")
+    index = nodes.pop("index").to_numpy()
+    counts, weights = (
+        tree.grown.totals(coded.total(values), coded.y, coded.n_classes)[index]
+        for values in (used, used * sample.weights)
+    )
+    nodes = nodes.astype({"variable": "str", "level": "str", "relation": "str"})
+    nodes = nodes.reset_index(drop=True).assign(
+        leaf=tree.leaves(cp)[index],
+        n=counts.sum(axis=1).astype(int),
+        predicted=np.array(sample.classes)[tree.predicted[index]],
+    )
+    classes = {
+        "node": nodes.node.to_numpy().repeat(coded.n_classes),
+        "level": sample.classes * len(nodes),
+        "n": counts.ravel().astype(int),
+        "share": (weights / weights.sum(axis=1, keepdims=True)).ravel(),
+        "adjusted": (tree.mass / tree.mass.sum(axis=1, keepdims=True))[index].ravel(),
+        "mass": tree.mass[index].ravel(),
+    }
+    return nodes, pd.DataFrame(classes)
+
+
+def _walk(
+    tree: Nested, cp: float, coded: Coded, predictors: pd.DataFrame, rows: Integers
+) -> Iterator[tuple[Any, ...]]:
+    yield 1, 0, None, None, None, np.nan, np.nan, False, 0
+    grown, pending = tree.grown, [(1, 0, rows)]
+    while pending:
+        number, index, rows = pending.pop()
+        if tree.complexity[index] <= cp:
+            continue
+        # Nodes are indexed depth first, so the right subtree starts where the left one ends.
+        right = grown.leaf_of[coded.of_row[rows]] >= grown.right[index]
+        split = coded.columns.iloc[grown.column[index]]
+        sides = _conditions(split, predictors[split.variable].iloc[rows], right)
+        for side, child in enumerate((grown.left[index], grown.right[index])):
+            yield 2 * number + side, child, split.variable, *sides[side]
+            pending.append((2 * number + side, child, rows[right == side]))
+
+
+def _conditions(split: pd.Series, values: pd.Series, right: Mask) -> list[tuple[Any, ...]]:
+    """Return both sides of a split. Unknowns that were never seen here go with the majority."""
+    unknown = values.isna().to_numpy()
+    unknown_right = bool(right[unknown].any() if unknown.any() else right.mean() > 0.5)
+    sides: list[tuple[str, str | None]] = [("is not", split.level), ("is", split.level)]
+    cut = (np.nan, np.nan)
+    if (unknown == right).all() or (unknown != right).all():
+        sides = [("known", None), ("unknown", None)][:: 1 if unknown_right else -1]
+    elif split.role == "number":
+        sides, cut = [("<=", None), (">", None)], _cut(values[~right].max(), values[right].min())
+    elif len(values.cat.categories) == 2:
+        sides[0] = ("is", next(level for level in values.cat.categories if level != split.level))
+    return [
+        (*sides[side], *cut, unknown_right == side, int(unknown[right == side].sum()))
+        for side in (0, 1)
+    ]
+
+
+def _cut(low: float, high: float) -> tuple[float, float]:
+    """Return the midpoint, and its shortest rounding (3 figures or more) that splits alike."""
+    middle = (low + high) / 2
+    roundings = (float(f"{middle:.{figures}g}") for figures in range(3, 18))
+    return middle, next((value for value in roundings if low < value < high), middle)
+
+
+def leaf_rules(nodes: pd.DataFrame) -> pd.DataFrame:
+    """Return the conditions on the way to each leaf `node`, without those that others imply.
+
+    `or_unknown` marks a variable whose unknown values, among the tree's rows, came this way too.
+    """
+    by_number = {node.node: node for node in nodes.itertuples()}
+    rows = []
+    for leaf in nodes.node[nodes.leaf]:
+        path = [by_number[leaf >> up] for up in reversed(range(leaf.bit_length() - 1))]
+        for variable in dict.fromkeys(step.variable for step in path):
+            steps = [step for step in path if step.variable == variable]
+            or_unknown = steps[-1].n_unknown > 0 and steps[-1].relation != "unknown"
+            rows += [
+                (
+                    leaf,
+                    variable,
+                    step.relation,
+                    step.level,
+                    step.threshold,
+                    step.rounded,
+                    or_unknown,
+                )
+                for step in _needed(steps)
+            ]
+    return pd.DataFrame(rows, columns=["node", *CONDITION[:5], "or_unknown"])
+
+
+def _needed(steps: list[Any]) -> list[Any]:
+    last = {step.relation: step for step in steps}
+    for decisive in ("unknown", "is"):
+        if decisive in last:
+            return [last[decisive]]
+    bounds = [last[relation] for relation in (">", "<=") if relation in last]
+    return bounds or [step for step in steps if step.relation == "is not"] or [last["known"]]
