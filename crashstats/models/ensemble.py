@@ -113,15 +113,18 @@ class Ensemble:
     def bins(self, predictors: pd.DataFrame) -> Bins:
         return {name: axis.bins(predictors[name]) for name, axis in self.axes.items()}
 
-    def turns(self, bins: Bins) -> Iterator[tuple[slice, Bits]]:
-        """Yield blocks of rows, with each row's turns in each tree."""
-        first, *others = self.axes
-        step = max(1, _BLOCK_CELLS // len(self.outputs))
-        for start in range(0, len(bins[first]), step):
+    def turns(self, bins: Bins, trees: Integers | None = None) -> Iterator[tuple[slice, Bits]]:
+        """Yield blocks of rows, with each row's turns in each tree, or in each of `trees`."""
+        (first, table), *others = (
+            (bins[name], axis.turns if trees is None else axis.turns.take(trees, axis=1))
+            for name, axis in self.axes.items()
+        )
+        step = _BLOCK_CELLS // (table.shape[1] + 1) + 1
+        for start in range(0, len(first), step):
             rows = slice(start, start + step)
-            turns = self.axes[first].turns.take(bins[first][rows], axis=0)
-            for name in others:
-                turns |= self.axes[name].turns.take(bins[name][rows], axis=0)
+            turns = table.take(first[rows], axis=0)
+            for found, more in others:
+                turns |= more.take(found[rows], axis=0)
             yield rows, turns
 
     def scores(self, predictors: pd.DataFrame) -> Floats:

@@ -1,0 +1,51 @@
+"""The leakage screen: what was measured for each variable, and what was done about it."""
+
+from typing import Any
+
+import pandas as pd
+
+from crashstats.present import formats
+from crashstats.present.exhibits import Column, Labels, Row, Table
+
+REASONS = {
+    "unknown": "being unknown predicts the outcome",
+    "restates": "its values all but restate the outcome",
+    "rules out": "most of its values all but rule out one class",
+}
+_RULE = (
+    "Unweighted training rows. “Explained” is the share of the outcome's entropy that is removed. "
+    "A variable is flagged (a) if being unknown changes the odds more than fivefold, even at the "
+    "nearer 95% limit, and explains at least 2%; (b) if its values explain at least 50%; or (c) if "
+    "values that hold half of the rows all but rule out one class."
+)
+_MARKS = {"unknown": "a", "restates": "b", "rules out": "c"}
+
+
+def leakage_table(leakage: pd.DataFrame, labels: Labels) -> Table:
+    """A column `kept`, if there is one, marks flagged variables that were put back."""
+    columns = [
+        Column("Variable", "left"),
+        Column("Unknown rows"),
+        Column("Unknown", spanner="Outcome rate, %"),
+        Column("Known", spanner="Outcome rate, %"),
+        Column("Unknown", spanner="Explained, %"),
+        Column("All values", spanner="Explained, %"),
+        Column("Result", "left"),
+    ]
+    notes = [_RULE]
+    if leakage["outcome_class"].nunique() > 1:
+        notes.append("Rates are those of the class most tied to being unknown.")
+    rows = [_row(row, labels) for row in leakage.itertuples()]
+    return Table(
+        "Screen for variables that give the outcome away", columns, rows, notes, ["leakage"]
+    )
+
+
+def _row(row: Any, labels: Labels) -> Row:
+    shares = (row.rate_unknown, row.rate_known, row.unknown_explained, row.values_explained)
+    result = "Passed"
+    if row.leaks:
+        action = "Put back" if getattr(row, "kept", False) else "Left out"
+        result = f"{action} ({_MARKS[row.reason]})"
+    percents = [formats.percent(share, sign="") for share in shares]
+    return Row([labels.name(row.variable), formats.count(row.n_unknown), *percents, result])
