@@ -1,13 +1,14 @@
 """A survey design: as the user states it, and as arrays beside the rows."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from numbers import Real
+from typing import Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crashstats.errors import DataError
+from crashstats.errors import DataError, suggestion
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -31,6 +32,16 @@ class Design:
     design_effect: float = 1.0
     lonely: LonelyRule = "fail"
 
+    def __post_init__(self) -> None:
+        effect = self.design_effect
+        if not (isinstance(effect, Real) and 0 < effect < np.inf):
+            raise DataError(f"design_effect is {effect!r}. It must be a number above zero.")
+        if self.lonely not in (rules := get_args(LonelyRule)):
+            raise DataError(f'"{self.lonely}" is not a rule. {suggestion(self.lonely, rules)}')
+        for role in ("weights", "strata", "clusters"):
+            if not isinstance(getattr(self, role), str | int | None):
+                raise DataError(f"The design's {role} must be the name of one column.")
+
     @property
     def columns(self) -> list[str]:
         return [name for name in (self.weights, self.strata, self.clusters) if name is not None]
@@ -53,8 +64,6 @@ class Survey:
 
     @classmethod
     def resolve(cls, design: Design, data: pd.DataFrame) -> Self:
-        if not design.design_effect > 0:
-            raise DataError(f"design_effect is {design.design_effect}. It must be above zero.")
         stratum, names = np.zeros(len(data), np.intp), ["all rows"]
         if design.strata is not None:
             stratum, names = _codes(data[design.strata], "strata")

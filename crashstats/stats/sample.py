@@ -115,6 +115,11 @@ def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
             raise DataError(f'More than one column is named "{name}". Rename all but one.')
 
 
+def require_variables(sample: Sample) -> None:
+    if not sample.variables:
+        raise DataError("There are no variables besides the outcome. Name at least one.")
+
+
 def typed_predictors(data: pd.DataFrame, variables: Sequence[str]) -> pd.DataFrame:
     """Return those columns as factors and floats, under text names and a default index."""
     columns = {str(name): _typed(data[name]).array for name in variables}

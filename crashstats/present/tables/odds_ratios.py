@@ -1,0 +1,176 @@
+"""Odds ratios of one or more models, side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from crashstats.present import formats
+from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.tables.variables import (
+    Record,
+    by_variable,
+    design_notes,
+    grouped_rows,
+    is_weighted,
+    level_label,
+)
+
+_MODELS = {"crude": "Crude", "adjusted": "Adjusted", "gbdt": "Boosted"}
+_NO_ESTIMATE = {"reference": "Reference", "aliased": "Aliased", "empty": "No rows"}
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """A frame of odds ratios, indexed. `levels` has each variable's first row for each level."""
+
+    models: list[str]
+    outcomes: list[str]
+    levels: dict[str, dict[str, Record]]
+    cells: dict[tuple[str, str, str, str], Record]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        outcomes = list(dict.fromkeys(frame["outcome"].dropna()))
+        filled = frame.assign(outcome=frame["outcome"].fillna(outcomes[0]))
+        found = cls(list(dict.fromkeys(frame["model"])), outcomes, {}, {})
+        for name, records in by_variable(filled[filled["role"] != "intercept"]).items():
+            for record in records:
+                found.levels.setdefault(name, {}).setdefault(record["level"], record)
+                found.cells[record["model"], record["outcome"], name, record["level"]] = record
+        return found
+
+
+def model_name(model: str) -> str:
+    return _MODELS.get(model, model)
+
+
+def odds_ratio_table(frame: pd.DataFrame, labels: Labels) -> Table:
+    """Return a pair of columns for each `model`, and with many classes a block for each.
+
+    Rows with `model` "gbdt" need only `variable`, `level` and `estimate`.
+    """
+    ratios = Ratios.of(frame)
+    tested = list(dict.fromkeys(frame.loc[frame["p_value"].notna(), "model"]))
+    tested = tested if len(tested) <= 2 else []  # more would not fit the page
+    columns = [Column("Variable", "left"), Column("n")]
+    for model in ratios.models:
+        limits = frame.loc[frame["model"] == model, "conf_low"].notna().any()
+        names = ["OR (95% CI)" if limits else "OR", *["p"] * (model in tested)]
+        columns += [Column(name, spanner=model_name(model)) for name in names]
+    rows = []
+    for outcome in ratios.outcomes:
+        if len(ratios.outcomes) > 1:
+            rows.append(Row([f"{outcome} against {frame['versus'].iloc[0]}"], "group"))
+        rows += _outcome_rows(ratios, outcome, tested, labels)
+    notes = [*ratio_notes(frame, labels), *_model_notes(frame, labels), *design_notes(frame)]
+    return Table(f"Odds ratios for {labels.outcome}", columns, rows, notes, ("odds_ratios",))
+
+
+def ratio_cell(record: Record | None) -> str:
+    if record is None:
+        return formats.MISSING
+    if record.get("status") in _NO_ESTIMATE:
+        return _NO_ESTIMATE[record["status"]]
+    keys = ("estimate", "conf_low", "conf_high")
+    value, low, high = (_ratio(record[key], record["role"] == "number") for key in keys)
+    limits = "" if low == high == formats.MISSING else f" ({formats.span(low, high)})"
+    return ("† " if record.get("status") == "separated" else "") + value + limits
+
+
+def p_cell(record: Record | None) -> str:
+    return (
+        "" if record is None or pd.isna(record["p_value"]) else formats.p_value(record["p_value"])
+    )
+
+
+def ratio_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
+    """Return the notes that state the event and the method, and name each troubled level."""
+    outcomes = list(dict.fromkeys(frame["outcome"].dropna()))
+    event = f"{labels.outcome} = {outcomes[0]}" if len(outcomes) == 1 else "each class"
+    kind = "logistic" if len(outcomes) == 1 else "multinomial logistic"
+    weighted = " Models are weighted; n is unweighted." if is_weighted(frame) else ""
+    return [
+        f"OR: odds ratio of {event} against {frame['versus'].iloc[0]}, by {kind} regression. "
+        f"Confidence intervals (CI) and p are Wald's.{weighted}",
+        *status_notes(frame, labels),
+    ]
+
+
+def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
+    notes = []
+    if (frame["status"] == "separated").any():
+        bare = (frame["status"] == "reference") & frame["events"].eq(0).where(
+            frame["events"] != frame["n"], True
+        )
+        named = _named(frame[(frame["status"] == "separated") | bare], labels)
+        notes.append(
+            f"† Separation{f' at {named}' if named else ''}: maximum likelihood has no finite "
+            "estimate. Every estimate from a model with such a term is Firth's penalised one."
+        )
+    if aliased := _named(frame[frame["status"] == "aliased"], labels):
+        notes.append(
+            f"Aliased, and so left out: {aliased}. Each is a combination of earlier terms, whose "
+            "estimates include its effect."
+        )
+    numbers = frame.loc[frame["role"] == "number", "variable"]
+    if ((frame["role"] == "unknown") & frame["variable"].isin(numbers)).any():
+        notes.append("Rows where a number is unknown are compared with rows at its mean.")
+    return notes
+
+
+def _ratio(value: float, per_unit: bool) -> str:
+    if value > 1e6:
+        return ">1,000,000"
+    if value < 1e-6:
+        return "<0.000001"
+    return formats.number(value, 3) if per_unit and 0.1 < value < 10 else formats.ratio(value)
+
+
+def _outcome_rows(ratios: Ratios, outcome: str, tested: Sequence[str], labels: Labels) -> list[Row]:
+    def rows_of(name: str) -> list[Row]:
+        rows = [Row([labels.name(name)], "heading")]
+        for level, first in ratios.levels[name].items():
+            cells = [level_label(first, labels), formats.count(first["n"])]
+            for model in ratios.models:
+                record = ratios.cells.get((model, outcome, name, level))
+                cell = ratio_cell(record)
+                if record and first["status"] == "reference" and record["estimate"] == 1:
+                    cell = _NO_ESTIMATE["reference"]
+                cells += [cell, *[p_cell(record)] * (model in tested)]
+            rows.append(Row(cells, indent=1))
+        return rows
+
+    return grouped_rows(ratios.levels, labels if len(ratios.outcomes) == 1 else Labels(), rows_of)
+
+
+def _named(frame: pd.DataFrame, labels: Labels, most: int = 12) -> str:
+    names = list(
+        dict.fromkeys(
+            labels.name(name) + (f" = {record['level']}" if record["level"] else "")
+            for name, records in by_variable(frame[frame["role"] != "intercept"]).items()
+            for record in records
+        )
+    )
+    return "; ".join(names[:most]) + (f"; and {len(names) - most} more" if names[most:] else "")
+
+
+def _model_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
+    notes = []
+    adjusted = frame[
+        (frame["model"] == "adjusted") & (frame["outcome"] == frame["outcome"].iloc[0])
+    ]
+    if len(adjusted):
+        left = [
+            labels.name(v) for v in frame["variable"].unique() if v not in set(adjusted["variable"])
+        ]
+        but = f" except {formats.series(left)}" if left else ""
+        used = formats.count(adjusted.groupby("variable")["n"].sum().iloc[0])
+        notes.append(
+            f"Crude: each variable alone, on the n rows shown. Adjusted: one model of all the "
+            f"variables{but}, on {used} rows."
+        )
+    if (frame["model"] == "gbdt").any():
+        notes.append("Boosted: from the partial dependence of gradient boosting, in log-odds.")
+    return notes

@@ -1,0 +1,80 @@
+"""What the tables of variables and levels share: their rows' order, and their notes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from crashstats.present import formats
+from crashstats.present.exhibits import Labels, Row
+
+Record = dict[str, Any]
+
+
+def by_variable(frame: pd.DataFrame) -> dict[str, list[Record]]:
+    """Return each variable's rows, in the frame's order. A number's `level` is ""."""
+    found: dict[str, list[Record]] = {}
+    for record in frame.to_dict("records"):
+        level = record.get("level")
+        record["level"] = "" if pd.isna(level) else str(level)
+        found.setdefault(str(record["variable"]), []).append(record)
+    return found
+
+
+def grouped(variables: Iterable[str], labels: Labels) -> dict[str, list[str]]:
+    """Return the variables under their groups' names, in order of first appearance."""
+    names = list(variables)
+    rest = "Other" if any(labels.groups.get(name) for name in names) else ""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(labels.groups.get(name) or rest, []).append(name)
+    return groups
+
+
+def grouped_rows(
+    variables: Iterable[str], labels: Labels, rows_of: Callable[[str], list[Row]]
+) -> list[Row]:
+    rows = []
+    for group, names in grouped(variables, labels).items():
+        rows += [Row([group], "group")] if group else []
+        rows += [row for name in names for row in rows_of(name)]
+    return rows
+
+
+def level_label(record: Mapping[str, Any], labels: Labels) -> str:
+    """Return a level's name, or what one step of a number is."""
+    return str(record["level"] or f"Per {labels.units.get(record['variable']) or 'unit'}")
+
+
+def is_weighted(frame: pd.DataFrame) -> bool:
+    return "weights" in str(frame["design"].iloc[0])
+
+
+def design_notes(frame: pd.DataFrame) -> list[str]:
+    """Return the note that states a frame's survey design, if it has one."""
+    first = frame[frame["design"].notna()].iloc[0]
+    if first["design"] == "none":
+        return []
+    parts = (
+        "independent rows" if first["design"] == "rows" else formats.series(first["design"].split())
+    )
+    note = (
+        f"Standard errors are linearised, allowing for {parts}; the design has "
+        f"{formats.count(first['design_df'])} degrees of freedom."
+    )
+    if first["design_effect"] != 1:
+        effect = formats.number(first["design_effect"])
+        note += f" Variances are multiplied by a stated design effect of {effect}."
+    return [note]
+
+
+def test_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
+    """Return the note that names each variable's test. The commonest is named once for all."""
+    tests: dict[str, list[str]] = {}
+    for name, (first, *_) in by_variable(frame[frame["p_value"].notna()]).items():
+        tests.setdefault(first["method"], []).append(labels.name(name))
+    if not tests:
+        return []
+    usual, *others = sorted(tests, key=lambda method: -len(tests[method]))
+    named = [f"{method} for {formats.series(tests[method])}" for method in others]
+    return ["p: " + "; ".join([*named, f"otherwise {usual}" if named else usual]) + "."]
