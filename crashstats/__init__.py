@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "CrashstatsError": "errors",
     "Design": "stats.design",
+    "read_nhtsa": "data.nhtsa",
+    "read_table": "data.reader",
     "cart": "api.cart",
 }
 __all__ = sorted(_HOMES)

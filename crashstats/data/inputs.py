@@ -1,27 +1,40 @@
 """A study's input files: how they are named, and where they are found."""
 
+import glob
 from collections.abc import Sequence
+from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
 
-from crashstats.errors import MissingInputError
-from crashstats.section import Section
+from pydantic import Field
+
+from crashstats import progress
+from crashstats.cache import cache_folder
+from crashstats.data.options import ReadOptions
+from crashstats.errors import DataError, MissingInputError, StudyError, suggestion
+
+_EXAMPLES = Path(__file__).parent / "examples"
 
 
-class Input(Section):
+class Input(ReadOptions):
     """One table, in one file or in several with the same columns."""
 
-    path: str
+    path: str = Field(min_length=1)
     """A file or a glob, relative to the study file or to the data folder."""
     example: str | None = None
     """The built-in set of made-up data that holds `path`."""
-    sha256: str | None = None
+    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
     """The checksum that the file must have."""
-    url: str | None = None
+    url: str | None = Field(None, pattern=r"^https?://\S+$")
     """Where to download the file if it is not at hand."""
     source: str | None = None
     """The publisher and title, as the report should credit them."""
+    layout: Literal["nhtsa"] | None = None
+    """`nhtsa` merges the accident, vehicle and person tables of a CRSS or FARS zip."""
     sql: str | None = None
-    """A DuckDB query that reshapes this input."""
+    """A DuckDB query that reshapes this input, which it calls by the input's name."""
     timezone: str | None = None
     """The IANA zone of its clock times, such as Europe/Madrid."""
     crs: str | None = None
@@ -29,8 +42,89 @@ class Input(Section):
 
 
 def locate(name: str, spec: Input, folders: Sequence[Path], *, download: bool) -> list[Path]:
-    """Return the input's files in name order, from the first of `folders` that has them."""
+    """Return the input's files in name order.
+
+    They come from the first of `folders` that has them, else from the download cache, else, with
+    `download`, from the input's `url`. An example is written into the cache on first use.
+    """
+    if spec.example is not None:
+        folders = [example_folder(spec.example)]
     for folder in folders:
-        if found := sorted(folder.glob(spec.path)):
+        if found := matching_files(spec.path, folder):
+            if spec.sha256 and len(found) > 1:
+                raise StudyError(
+                    f'The input "{name}" has one sha256, but {spec.path} matches {len(found)} '
+                    "files. Remove sha256: the results record the checksum of each file."
+                )
             return found
-    raise MissingInputError(f'The input "{name}" ({spec.path}) was not found.')
+    if spec.url is not None and (download or _cached(spec).is_file()):
+        return [_downloaded(name, spec, spec.url)]
+    places = ", ".join(str(folder) for folder in folders)
+    fetch = f" Or run this study by name, to download it from {spec.url}." if spec.url else ""
+    raise MissingInputError(
+        f'The input "{name}" ({spec.path}) was not found in {places}. Correct its path, or give '
+        f"the folder that holds it with --data or CRASHSTATS_DATA.{fetch}"
+    )
+
+
+def matching_files(pattern: str, folder: Path) -> list[Path]:
+    """Return the file of that name, or else the files that it matches as a glob, in name order."""
+    if (folder / pattern).is_file():
+        return [folder / pattern]
+    names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207 (absolute)
+    return [folder / name for name in names if (folder / name).is_file()]
+
+
+def check_checksum(name: str, spec: Input, path: Path, sha256: str) -> None:
+    """Raise unless `sha256`, the checksum of `path`, is the one that the input states, if any."""
+    if spec.sha256 is not None and spec.sha256.lower() != sha256:
+        raise DataError(
+            f'{path.name} is not the file that the input "{name}" was written for: its sha256 is '
+            f"{sha256}, and the study expects {spec.sha256}. It may be damaged, or a new release, "
+            "since agencies re-release files under the same name. To accept it, set "
+            f'"sha256: {sha256}" in the study file. The results may then change.'
+        )
+
+
+def example_folder(example: str) -> Path:
+    """Return the cached folder of an example, written anew whenever its source code changes."""
+    module = example.replace("-", "_")
+    names = sorted(path.stem for path in _EXAMPLES.glob("[a-z]*") if path.suffix in ("", ".py"))
+    if module not in names:
+        raise StudyError(f'There is no example "{example}". {suggestion(example, names)}')
+    code = b"".join(path.read_bytes() for path in sorted(_EXAMPLES.rglob("*.py")))
+    folder = cache_folder() / "examples" / f"{module}-{sha256(code).hexdigest()[:16]}"
+    if not folder.is_dir():
+        try:
+            _write_example(module, folder)
+        except OSError as error:
+            if not folder.is_dir():  # if it is, another run wrote it first
+                raise DataError(
+                    f"Could not write the example to {folder}: {error.strerror}. "
+                    "Set CRASHSTATS_CACHE to a folder that you can write to."
+                ) from None
+    return folder
+
+
+def _write_example(module: str, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as scratch, progress.task("Making the example"):
+        draft = Path(scratch) / module
+        draft.mkdir()
+        import_module(f"crashstats.data.examples.{module}").write(draft)
+        draft.rename(folder)
+
+
+def _cached(spec: Input) -> Path:
+    # The checksum is part of the key, so that accepting a new release fetches it.
+    key = sha256(f"{spec.url} {spec.sha256}".lower().encode()).hexdigest()[:16]
+    return cache_folder() / "downloads" / key / Path(spec.path).name
+
+
+def _downloaded(name: str, spec: Input, url: str) -> Path:
+    target = _cached(spec)
+    if not target.is_file():
+        from crashstats.data.download import download
+
+        download(url, target, lambda found: check_checksum(name, spec, target, found))
+    return target

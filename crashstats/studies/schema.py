@@ -4,10 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from crashstats.data.codes import Codes, Value
 from crashstats.data.inputs import Input
 from crashstats.section import Section
-
-Value = bool | int | float | str
 
 
 class Outcome(Section):
@@ -16,9 +15,15 @@ class Outcome(Section):
     column: str
     """The column that holds it."""
     event: Value | list[Value] | None = None
-    """The value or values that count as the event."""
+    """The value or values that count as the event, or the name of one of the `classes`."""
     label: str | None = None
     """Its name in the report."""
+    classes: dict[str, Codes] | None = None
+    """Each class with the values it covers, in table order."""
+    unknown: Codes = []
+    """The values that mean "not known". Their rows are left out, and counted."""
+    blank: Literal["non-event", "drop"] | None = None
+    """What an empty outcome means. It must be stated if more than 10% of rows are empty."""
 
 
 class Variable(Section):
@@ -32,10 +37,21 @@ class Variable(Section):
     """The unit of a number."""
     type: Literal["factor", "numeric"] | None = None
     """Whether its values are categories or measurements."""
-    levels: dict[str, list[Value]] | None = None
-    """Each level with the values it covers, in table order. The first is the reference."""
-    unknown: list[Value] = []
-    """The values that mean "not known"."""
+    levels: dict[str, Codes] | None = None
+    """Each level with its values or ranges, in table order. The first is the reference."""
+    other: str | None = None
+    """A last level for every value that `levels` does not cover. Without it, one is an error."""
+    unknown: Codes = []
+    """The values or ranges that mean "not known"."""
+
+
+class Exclusion(Section):
+    """Rows to leave out. The report counts them, and a survey design stays whole."""
+
+    where: str
+    """A SQL condition that is true of those rows, such as `MAX_SEV = 8`."""
+    reason: str
+    """What they are, as the exclusion table should say it."""
 
 
 class SurveyDesign(Section):
@@ -78,6 +94,8 @@ class Study(Section):
     """The input tables, by the names that `sql` uses."""
     sql: str | None = None
     """A DuckDB query over the inputs that gives one row a case."""
+    exclude: list[Exclusion] = []
+    """Rows to leave out, after `sql` and in this order."""
     outcome: Outcome
     """What is to be explained."""
     design: SurveyDesign | None = None

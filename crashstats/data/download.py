@@ -1,0 +1,58 @@
+"""Downloads that are whole and checked, or else leave nothing behind."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import requests
+
+from crashstats import __version__, progress
+from crashstats.data.limits import check_size
+from crashstats.errors import MissingInputError
+
+_TIMEOUT_S = 30
+
+
+def download(url: str, target: Path, check: Callable[[str], None]) -> None:
+    """Fetch an http(s) address. `target` appears only once `check` accepts the file's sha256."""
+    try:
+        target.parent.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=target.parent.parent) as scratch:
+            draft = Path(scratch) / "download"
+            check(_fetch(url, draft, target.name))
+            target.parent.mkdir(exist_ok=True)
+            draft.replace(target)
+    except OSError as error:  # requests' errors are among these
+        raise MissingInputError(
+            f"Could not download {url}: {_cause(error)}. Try again, or fetch {target.name} "
+            "yourself and put it where the input's path says."
+        ) from None
+
+
+def _fetch(url: str, draft: Path, name: str) -> str:
+    digest = sha256()
+    headers = {"User-Agent": f"crashstats/{__version__}", "Accept-Encoding": "identity"}
+    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_S) as response:
+        response.raise_for_status()
+        length = response.headers.get("Content-Length", "")
+        total = int(length) if length.isdecimal() else None
+        check_size(url, total or 0)
+        with draft.open("wb") as file, progress.task(f"Downloading {name}", total) as advance:
+            for chunk in response.iter_content(2**18):
+                digest.update(chunk)
+                advance(file.write(chunk))
+                check_size(url, file.tell())
+    return digest.hexdigest()
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the transfer was cut off"
+    if isinstance(error, requests.exceptions.SSLError):
+        return "the server's certificate was not accepted"
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return "the server did not answer"
+    return str(error)

@@ -1,0 +1,160 @@
+"""What a query's joins do to its rows, found by running each again with the rows numbered.
+
+Queries are handled in the parsed form that DuckDB itself gives as JSON.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+
+from crashstats.errors import DataError, listed
+
+Node = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class JoinCount:
+    """How many rows of `left` a join kept with a match in `right`, and how many without one."""
+
+    left: str
+    right: str
+    matched: int
+    unmatched: int
+
+
+def parse(connection: duckdb.DuckDBPyConnection, sql: str) -> list[Node]:
+    """Return the parsed statements, or none unless all are SELECTs."""
+    [(text,)] = connection.execute("select json_serialize_sql(?)", [sql]).fetchall()
+    return [statement["node"] for statement in json.loads(text).get("statements", [])]
+
+
+def table_names(query: Node) -> set[str]:
+    return {node["table_name"].lower() for node in _nodes(query) if "table_name" in node}
+
+
+def first_table(query: Node) -> str:
+    """Return the table after the outermost FROM, followed through subqueries and WITH."""
+    steps, node = _named_steps(query), query
+    while True:
+        name = next((n["table_name"].lower() for n in _nodes(node, "cte_map") if _is_table(n)), "")
+        if name not in steps:
+            return name
+        node = steps.pop(name)["value"]
+
+
+def order_is_open(query: Node) -> bool:
+    """Return whether the query may shuffle its rows, and has no ORDER BY to settle them."""
+    if any(modifier["type"] == "ORDER_MODIFIER" for modifier in query["modifiers"]):
+        return False
+    shuffling = ("JOIN", "DISTINCT_MODIFIER", "SET_OPERATION_NODE", "PIVOT")
+    return any(node.get("type") in shuffling or _groups(node) for node in _nodes(query))
+
+
+def count_joins(connection: duckdb.DuckDBPyConnection, query: Node, source: str) -> list[JoinCount]:
+    """Return the matches of each join, and raise if one repeats rows of its first table.
+
+    Joins whose rows are then grouped are let through, and so are CROSS JOIN and joins to a
+    function such as unnest: they repeat rows on purpose.
+    """
+    counts = []
+    for select in _nodes(query):
+        if select.get("type") == "SELECT_NODE" and not _groups(select):
+            counts += _counted(connection, select, query, source)
+    return counts
+
+
+def _counted(
+    connection: duckdb.DuckDBPyConnection, select: Node, query: Node, source: str
+) -> list[JoinCount]:
+    names: list[str] = []
+    tagged = _tagged(connection, select["from_table"], names)
+    if tagged is None or len(names) < 2:
+        return []
+    tags = [f"__row{place}" for place in range(len(names))]
+    [extra] = parse(connection, f"select {', '.join(f'{tag} as {tag}_' for tag in tags)}")
+    probe = select | {
+        "from_table": tagged,
+        "select_list": select["select_list"] + extra["select_list"],
+        "modifiers": [m for m in select["modifiers"] if m["type"] != "ORDER_MODIFIER"],
+        "cte_map": {"map": _steps_before(select, query)},
+    }
+    if any(m["type"] == "DISTINCT_MODIFIER" for m in select["modifiers"]):
+        return []
+    tallies = ", ".join(f"count({tag}_)" for tag in tags)
+    try:
+        [(rows, distinct, kept, *matched)] = connection.execute(
+            f"select count(*), count(distinct __row0_), {tallies} from ({_sql(connection, probe)})"
+        ).fetchall()
+    except duckdb.BinderException:  # an aggregate of all rows, or a subquery tied to its parent
+        return []
+    if kept > distinct:
+        raise DataError(
+            f'{source} repeats rows: its join makes {kept:,} out of {distinct:,} of "{names[0]}", '
+            f"because their keys repeat in {listed(names[1:])}. Keep one row for each key, "
+            "with a condition or GROUP BY. If you want a row for each match, put the table with "
+            "the repeated keys first after FROM, and make the key the design's `clusters`."
+        )
+    return [
+        JoinCount(names[0], name, n, rows - n) for name, n in zip(names[1:], matched, strict=True)
+    ]
+
+
+def _tagged(connection: duckdb.DuckDBPyConnection, table: Node, names: list[str]) -> Node | None:
+    """Return a FROM clause with each table's rows numbered, or None if it is meant to repeat."""
+    if table["type"] == "JOIN":
+        if table["ref_type"] == "CROSS" and not table.get("is_implicit"):
+            return None
+        left = _tagged(connection, table["left"], names)
+        filters = table["join_type"] in ("SEMI", "ANTI")
+        right = table["right"] if filters else _tagged(connection, table["right"], names)
+        return left and right and table | {"left": left, "right": right}
+    if table["type"] not in ("BASE_TABLE", "SUBQUERY"):
+        return None
+    numbered = f"from (select *, row_number() over () as __row{len(names)} from t)"
+    wrapper: Node = parse(connection, numbered)[0]["from_table"]
+    wrapper["subquery"]["node"]["from_table"] = table
+    alias = table["alias"] or table.get("table_name", "")
+    names.append(table.get("table_name") or alias or "the subquery")
+    return wrapper | {"alias": alias}
+
+
+def _steps_before(select: Node, query: Node) -> list[Node]:
+    """Return the WITH steps that a select may refer to."""
+    steps = []
+    for step in _named_steps(query).values():
+        if any(node is select for node in _nodes(step)):
+            break
+        steps.append(step)
+    return steps + [step for step in select["cte_map"]["map"] if step not in steps]
+
+
+def _named_steps(query: Node) -> dict[str, Node]:
+    maps = (node["cte_map"]["map"] for node in _nodes(query) if "cte_map" in node)
+    return {step["key"].lower(): step for steps in maps for step in steps}
+
+
+def _sql(connection: duckdb.DuckDBPyConnection, select: Node) -> str:
+    parsed = json.dumps({"error": False, "statements": [{"node": select}]})
+    return str(connection.execute("select json_deserialize_sql(?)", [parsed]).fetchall()[0][0])
+
+
+def _groups(node: Node) -> bool:
+    return (
+        bool(node.get("group_expressions")) or node.get("aggregate_handling") == "FORCE_AGGREGATES"
+    )
+
+
+def _is_table(node: Node) -> bool:
+    return node.get("type") == "BASE_TABLE"
+
+
+def _nodes(tree: Any, skipping: str = "") -> Iterator[Node]:
+    if isinstance(tree, dict):
+        yield tree
+        tree = [branch for name, branch in tree.items() if name != skipping]
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from _nodes(branch, skipping)

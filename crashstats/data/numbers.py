@@ -1,0 +1,82 @@
+"""Text to numbers, under either decimal mark."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# Among numbers these are missing. Among words, "None" or "N/A" may be a real level.
+_NO_NUMBER = pa.array(
+    [
+        "na",
+        "n/a",
+        "nan",
+        "null",
+        "none",
+        ".",
+        "-",
+        "<na>",
+        "#n/a",
+        "#null!",
+        "#div/0!",
+        "#value!",
+        "#num!",
+        "#ref!",
+        "#name?",
+    ]
+)
+_INTEGER = r"[+-]?\d+"
+_IDENTIFIER = r"0\d+|\d{12,}"
+
+
+def _spelling(mark: str, group: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)"
+    return rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?"
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+
+
+def without_placeholders(values: pa.Array) -> pa.Array:
+    """Return text with NA, #N/A and their like made missing."""
+    return pc.if_else(pc.is_in(pc.ascii_lower(values), _NO_NUMBER), None, values)
+
+
+def all_match(values: pa.Array, pattern: str) -> bool:
+    """Return whether there are values, and the whole of each matches."""
+    return bool(pc.all(_matches(values[:50], pattern), min_count=0).as_py()) and bool(
+        pc.all(_matches(values, pattern)).as_py()
+    )
+
+
+def decimal_marks(values: pa.Array) -> set[str]:
+    """Return the decimal marks under which every value is a number: none, one or both."""
+    return {mark for mark, spelling in _SPELLINGS.items() if all_match(values, spelling)}
+
+
+def are_identifiers(values: pa.Array) -> bool:
+    """Return whether whole numbers have a leading zero or 12 digits, as codes and ids do."""
+    return all_match(values, _INTEGER) and bool(pc.any(_matches(values, _IDENTIFIER)).as_py())
+
+
+def first_with_mark(values: pa.Array) -> str | None:
+    """Return the first value that holds a point or a comma."""
+    marked = values.filter(pc.match_substring_regex(values, "[.,]"))
+    return marked[0].as_py() if len(marked) else None
+
+
+def mixes_marks(values: pa.Array) -> bool:
+    """Return whether points and commas both serve as decimal marks, with no value in doubt."""
+    in_doubt = _matches(values, r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+    return all_match(values, r"[+-]?\d+([.,]\d+)?") and not pc.any(in_doubt).as_py()
+
+
+def to_numbers(values: pa.Array, mark: str) -> pa.Array:
+    """Return text as integers if all of it is whole and fits, else as floats."""
+    grouping = "," if mark == "." else "."
+    plain = pc.replace_substring_regex(values, rf"^\+|[{grouping} ']", "")
+    if all_match(plain, r"-?\d{1,18}"):
+        return plain.cast(pa.int64())
+    return pc.replace_substring(plain, ",", ".").cast(pa.float64())
+
+
+def _matches(values: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(values, f"^(?:{pattern})$")

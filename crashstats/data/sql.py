@@ -1,0 +1,120 @@
+"""Users' SQL, run by DuckDB with no access to files or the network."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from crashstats.data import joins
+from crashstats.data.headers import column_names
+from crashstats.data.reader import to_frame
+from crashstats.errors import StudyError, listed
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A query's rows, the input that it starts from, and what its joins left unmatched."""
+
+    frame: pd.DataFrame
+    first_input: str
+    joins: list[joins.JoinCount]
+
+
+def connect(allowed_paths: Sequence[Path] = ()) -> duckdb.DuckDBPyConnection:
+    """Return a connection that can read only `allowed_paths`, and whose settings are locked."""
+    return _locked(allowed_paths, {})
+
+
+@contextmanager
+def clear_errors(source: str) -> Iterator[None]:
+    """Turn DuckDB's errors in the block into one that names `source`, such as "The study's sql"."""
+    try:
+        yield
+    except duckdb.PermissionException:
+        raise StudyError(
+            f"{source} tries to reach a file or the network, which a study's SQL may not. "
+            "Name the file under `inputs`, and select from that name."
+        ) from None
+    except (duckdb.Error, pa.ArrowException) as error:
+        raise StudyError(f"{source} failed. {str(error).strip()}") from None
+
+
+def require_select(connection: duckdb.DuckDBPyConnection, sql: str, source: str) -> joins.Node:
+    """Return the parsed form of `sql`, which must be one SELECT."""
+    with clear_errors(source):
+        connection.extract_statements(sql)
+        parsed = joins.parse(connection, sql)
+    if len(parsed) != 1:
+        raise StudyError(
+            f"{source} must be one SELECT statement. Use WITH for steps on the way, and give a "
+            "PIVOT its list of values with IN."
+        )
+    return parsed[0]
+
+
+def inputs_named(sql: str, names: Sequence[str], source: str) -> list[str]:
+    """Return those of `names` that a query selects from. It must select from one at least."""
+    with connect() as connection:
+        mentioned = joins.table_names(require_select(connection, sql, source))
+    if used := [name for name in names if name.lower() in mentioned]:
+        return used
+    raise StudyError(f"{source} selects from none of its inputs, which are {listed(names)}.")
+
+
+def run_sql(sql: str, tables: Mapping[str, pd.DataFrame], source: str) -> Answer:
+    """Return the result of one SELECT over the named frames.
+
+    Rows keep the order of their file or of ORDER BY. Where SQL leaves the order open, as after a
+    join or GROUP BY, they are sorted on all columns. A join that repeats rows is an error.
+    """
+    with _session(tables, source) as connection:
+        query = require_select(connection, sql, source)
+        with clear_errors(source):
+            relation = connection.sql(sql)
+            counts = joins.count_joins(connection, query, source)
+            if joins.order_is_open(query):
+                relation = relation.order(
+                    ", ".join(f"#{at + 1}" for at in range(len(relation.columns)))
+                )
+            table = relation.to_arrow_table()
+    table = table.rename_columns(column_names(table.column_names, table.num_columns))
+    by_folded = {name.lower(): name for name in tables}
+    first = by_folded.get(joins.first_table(query), next(iter(tables)))
+    return Answer(to_frame(table), first, counts)
+
+
+def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
+    """Return whether a SQL condition is true of each row. Where it is NULL, it is not."""
+    sql = f"select coalesce((\n{condition}\n)::boolean, false) from cases"
+    answer = run_sql(sql, {"cases": frame}, source).frame
+    if answer.shape != (len(frame), 1):
+        raise StudyError(f"{source} must be a condition on one row, such as AGE < 16.")
+    return np.asarray(answer.iloc[:, 0], bool)
+
+
+def _session(tables: Mapping[str, pd.DataFrame], source: str) -> duckdb.DuckDBPyConnection:
+    # One thread, so that sums of floats and first() do not depend on timing.
+    connection = _locked((), {"threads": 1})
+    with clear_errors(source):
+        for name, frame in tables.items():
+            connection.register(name, pa.Table.from_pandas(frame, preserve_index=False))
+    return connection
+
+
+def _locked(
+    allowed_paths: Sequence[Path], settings: Mapping[str, int]
+) -> duckdb.DuckDBPyConnection:
+    no_extensions = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    connection = duckdb.connect(config={**no_extensions, **settings, "temp_directory": ""})
+    connection.execute("set allowed_paths = ?", [[str(path) for path in allowed_paths]])
+    connection.execute(
+        "set TimeZone = 'UTC'; set enable_progress_bar = false; "
+        "set python_enable_replacements = false; "
+        "set enable_external_access = false; set lock_configuration = true"
+    )
+    return connection
