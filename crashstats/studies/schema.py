@@ -102,3 +102,5 @@ class Study(Section):
     """How the rows were sampled."""
     variables: dict[str, Variable] = Field(min_length=1)
     """The predictors by column, in table order."""
+    keep_leaking: list[str] = []
+    """Variables to put back into the models, although the leakage screen flags them."""

@@ -1,0 +1,3 @@
+from crashstats.cli import main
+
+main()

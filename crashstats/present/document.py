@@ -1,0 +1,153 @@
+"""A study's document, with its numbers, tables and figures filled in, ready for Quarto."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral, Real
+from pathlib import Path
+from traceback import walk_tb
+from typing import Any, TypeVar
+
+import jinja2
+from jinja2.ext import Extension
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+from ruamel.yaml import YAML, YAMLError
+
+from crashstats.errors import RenderError, suggestion
+from crashstats.present import floats, formats
+from crashstats.present.escaping import front_matter, markdown_text
+from crashstats.present.exhibits import MODEL_NAMES
+from crashstats.present.figures import theme
+from crashstats.present.quarto import QUARTO_FORMATS
+from crashstats.present.reports.contents import Contents
+from crashstats.present.reports.findings import Findings
+
+T = TypeVar("T")
+
+_FORMATTERS = (
+    "number", "count", "percent", "significant", "ratio", "p_value", "interval", "estimate",
+    "series",
+)  # fmt: skip
+_FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
+_ABSTRACT = re.compile(r"^#+ Abstract\n(.*?)(?=^#+ |\Z)", re.DOTALL | re.MULTILINE)
+
+
+class _KeepShortcodes(Extension):
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"\{\{\{?<.*?>\}?\}\}", r"{% raw %}\g<0>{% endraw %}", source)
+
+
+def write_document(
+    findings: Findings,
+    contents: Contents,
+    template: str,
+    search: Sequence[Path],
+    folder: Path,
+    to: Collection[str],
+) -> Path:
+    """Write `<study>.qmd` and its figures into `folder`, for the formats `to`.
+
+    `template` is looked for in each of `search`. It is a Jinja template, run in a sandbox, in
+    which an unknown name is an error and every inserted value is text.
+    """
+    exhibits = _Exhibits(findings.manifest.study, contents, folder, to)
+    names = {
+        **contents.facts,
+        "study": findings.study,
+        "manifest": findings.manifest,
+        "stored": findings.stored,
+        "row": findings.row,
+        "rows": lambda name, /, **where: findings.rows(name, **where).to_dict("records"),
+        "label": lambda variable: findings.labels.name(variable),
+        "model_name": MODEL_NAMES.__getitem__,
+        "tables": list(contents.tables),
+        "figures": list(contents.figures),
+        "table": exhibits.table,
+        "figure": exhibits.figure,
+    }
+    path = folder / f"{findings.manifest.study}.qmd"
+    path.write_text(_with_front_matter(filled(template, search, names), findings, to), "utf-8")
+    return path
+
+
+class _Exhibits:
+    def __init__(self, study: str, contents: Contents, folder: Path, to: Collection[str]) -> None:
+        self.study, self.contents, self.folder, self.to = study, contents, folder, to
+        self.data = f"tables/{study}"
+
+    def table(self, name: str) -> Markup:
+        table = named(self.contents.tables, name, "table")
+        return Markup(floats.table_float(name, table, self.to, self.data))
+
+    def figure(self, name: str) -> Markup:
+        picture = named(self.contents.figures, name, "figure")
+        image = Path("figures", self.study.replace(".", "-"), name)
+        (self.folder / image).parent.mkdir(parents=True, exist_ok=True)
+        for suffix in {".png" if to == "docx" else ".svg" for to in self.to}:
+            theme.save(picture, (self.folder / image).with_suffix(suffix))
+        return Markup(floats.figure_float(name, picture, image, self.data))
+
+
+def named(exhibits: Mapping[str, T], name: str, what: str) -> T:
+    if name not in exhibits:
+        raise RenderError(f'This study has no {what} "{name}". {suggestion(name, exhibits)}')
+    return exhibits[name]
+
+
+def filled(template: str, search: Sequence[Path], names: Mapping[str, Any]) -> str:
+    """Return a template as Markdown. Numbers are formatted, and text is escaped."""
+    environment = ImmutableSandboxedEnvironment(
+        loader=jinja2.FileSystemLoader(search, encoding="utf-8-sig"),
+        undefined=jinja2.StrictUndefined,
+        autoescape=True,  # marks the output of macros and blocks as finished
+        finalize=_as_markdown,
+        extensions=[_KeepShortcodes],
+        comment_start_string="{##",  # "{#" opens a Quarto label
+        comment_end_string="##}",
+        keep_trailing_newline=True,
+    )
+    formatters = {name: getattr(formats, name) for name in _FORMATTERS}
+    environment.filters |= formatters
+    environment.globals |= formatters
+    try:
+        return environment.get_template(template).render(names)
+    except (jinja2.TemplateError, RenderError, TypeError, ValueError, LookupError) as error:
+        places = [(f.f_code.co_filename, line) for f, line in walk_tb(error.__traceback__)]
+        file, line = next((p for p in reversed(places) if p[0].endswith(".qmd")), (template, 1))
+        raise RenderError(f"{Path(file).name}, line {line}: {error}") from error
+
+
+def _as_markdown(value: object) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    if isinstance(value, Real):
+        value = (formats.count if isinstance(value, Integral) else formats.significant)(
+            float(value)
+        )
+    return Markup(markdown_text(str(value)))
+
+
+def _with_front_matter(text: str, findings: Findings, to: Collection[str]) -> str:
+    """Move the "Abstract" section into the front matter, beside the study's title and id."""
+    front: dict[str, Any] = {"title": markdown_text(findings.manifest.title)}
+    if findings.study.authors:
+        front["author"] = [{"name": {"literal": markdown_text(a)}} for a in findings.study.authors]
+    if own := _FRONT_MATTER.match(text):
+        try:
+            front |= YAML(typ="safe").load(own[1]) or {}
+        except (YAMLError, TypeError, ValueError) as error:
+            raise RenderError(f"The document's front matter is not valid: {error}") from error
+        text = text[own.end() :]
+    if abstract := _ABSTRACT.search(text):
+        front["abstract"] = abstract[1].strip()
+        text = text[: abstract.start()] + text[abstract.end() :]
+    marks = [
+        front.get("subtitle"),
+        markdown_text(findings.study.simulated or ""),
+        "Stored results, not recomputed here." if findings.stored else "",
+        f"Result {findings.manifest.result_id}",
+    ]
+    front["subtitle"] = " ".join(filter(None, marks))
+    options = front["format"] if isinstance(front.get("format"), dict) else {}
+    front["format"] = {QUARTO_FORMATS[t]: options.get(QUARTO_FORMATS[t], "default") for t in to}
+    return front_matter(front) + text

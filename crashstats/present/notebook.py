@@ -1,0 +1,15 @@
+"""A table as a notebook or a Quarto cell shows it."""
+
+import os
+
+from crashstats.present.exhibits import Table
+from crashstats.present.floats import raw_table
+from crashstats.present.writers import html, text
+
+
+def mime_bundle(table: Table) -> dict[str, str]:
+    """Return HTML for Jupyter. Under Quarto, return a native table for each format."""
+    if "QUARTO_DOCUMENT_PATH" in os.environ:
+        blocks = [raw_table(table, to) for to in ("html", "pdf", "docx")]
+        return {"text/markdown": "\n\n".join(blocks)}
+    return {"text/plain": text.write(table), "text/html": html.write(table, titled=True)}

@@ -1,0 +1,58 @@
+"""A study's stored results, as a report sees them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from crashstats.errors import RenderError, suggestion
+from crashstats.present.exhibits import Labels
+from crashstats.results.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`study` is the study file with its defaults filled in, read by attribute.
+
+    `stored` means that the inputs were not at hand, so the frames were not recomputed.
+    """
+
+    study: Any
+    manifest: Manifest
+    frames: Mapping[str, pd.DataFrame]
+    stored: bool = False
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self.frames:
+            raise RenderError(f'There is no frame "{name}". {suggestion(name, self.frames)}')
+        return self.frames[name]
+
+    def rows(self, name: str, /, **where: object) -> pd.DataFrame:
+        """Return the rows of a frame whose columns have the given values."""
+        frame = self[name]
+        for column, value in where.items():
+            if column not in frame:
+                raise RenderError(
+                    f'"{name}" has no column "{column}". {suggestion(column, frame.columns)}'
+                )
+            frame = frame[frame[column] == (str(value) if frame[column].dtype == "str" else value)]
+        return frame
+
+    def row(self, name: str, /, **where: object) -> dict[str, Any]:
+        """Return the one row of a frame whose columns have the given values."""
+        found = self.rows(name, **where)
+        if len(found) != 1:
+            asked = ", ".join(f'{column}="{value}"' for column, value in where.items())
+            raise RenderError(
+                f"{len(found)} rows of {name}.csv have {asked or 'been asked for'}, and one is "
+                "needed. Look in that file for the columns that tell its rows apart."
+            )
+        return dict(found.to_dict("records")[0])
+
+    @cached_property
+    def labels(self) -> Labels:
+        variables = self["variables"].drop_duplicates("variable").set_index("variable")
+        names, units, groups = (variables[c].dropna().to_dict() for c in ("label", "unit", "group"))
+        return Labels(self.study.outcome.label or self.study.outcome.column, names, units, groups)

@@ -1,0 +1,108 @@
+"""A table as Word's own XML: a real table, with a header that repeats on every page."""
+
+from itertools import accumulate
+
+from crashstats.present.escaping import xml_text
+from crashstats.present.exhibits import Row, Table
+from crashstats.present.writers.widths import (
+    INDENT_EM,
+    PADDING_EM,
+    PAGE_PT,
+    ROWS_KEPT_TOGETHER,
+    fit,
+    unbroken,
+)
+
+_TWIPS_PER_PT = 20
+
+# Word merges tables that touch, and Quarto sets a caption in a table of its own.
+_SEPARATOR = (
+    '<w:p><w:pPr><w:keepNext/><w:spacing w:before="0" w:after="0" w:line="20" '
+    'w:lineRule="exact"/></w:pPr></w:p>'
+)
+
+
+def write(table: Table) -> str:
+    sheet = _Sheet(table)
+    notes = [sheet.paragraph(note, "left", size=0.92) for note in table.notes]
+    end = '<w:p><w:pPr><w:spacing w:before="0" w:after="0"/></w:pPr></w:p>'
+    rows = [*sheet.header(), *map(sheet.row, table.rows)]
+    return "\n".join([_SEPARATOR, "<w:tbl>", sheet.grid(), *rows, "</w:tbl>", *notes, end])
+
+
+def _rule(side: str, eighths_pt: int) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths_pt}" w:space="0" w:color="000000"/>'
+
+
+class _Sheet:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.fitted = fit(table)
+        self.em = self.fitted.size_pt * _TWIPS_PER_PT
+        self.widths = [round(share * PAGE_PT * _TWIPS_PER_PT) for share in self.fitted.shares]
+
+    def grid(self) -> str:
+        padding = f'w:w="{round(PADDING_EM * self.em)}" w:type="dxa"'
+        columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in self.widths)
+        return (
+            f'<w:tblPr><w:tblW w:w="{sum(self.widths)}" w:type="dxa"/>'
+            f"<w:tblBorders>{_rule('top', 8)}{_rule('bottom', 8)}</w:tblBorders>"
+            '<w:tblLayout w:type="fixed"/>'
+            f"<w:tblCellMar><w:left {padding}/><w:right {padding}/></w:tblCellMar></w:tblPr>"
+            f"<w:tblGrid>{columns}</w:tblGrid>"
+        )
+
+    def header(self) -> list[str]:
+        ends = accumulate(size for _, size in self.table.spanners)
+        spanners = [
+            self._cell(self.paragraph(label, "center", keep=True), end - n, n, 2 if label else 0)
+            for (label, n), end in zip(self.table.spanners, ends, strict=True)
+        ]
+        labels = [
+            self._cell(self.paragraph(column.label, column.align, keep=True), index, rule=4)
+            for index, column in enumerate(self.table.columns)
+        ]
+        return [_row(cells, "<w:tblHeader/>") for cells in (spanners, labels) if cells]
+
+    def row(self, row: Row) -> str:
+        keep = row.style in ("group", "heading") or len(self.table.rows) <= ROWS_KEPT_TOGETHER
+        if row.style == "group":
+            heading = self.paragraph(row.cells[0], "left", bold=True, keep=True)
+            return _row([self._cell(heading, 0, len(self.widths))])
+        texts = unbroken(self.table, self.fitted, self.table.cells(row))
+        paragraphs = [
+            self.paragraph(text, column.align, row.indent * (i == 0), row.style == "total", keep)
+            for i, (text, column) in enumerate(zip(texts, self.table.columns, strict=True))
+        ]
+        return _row([self._cell(paragraph, i) for i, paragraph in enumerate(paragraphs)])
+
+    def paragraph(
+        self,
+        text: str,
+        align: str,
+        indent: int = 0,
+        bold: bool = False,
+        keep: bool = False,
+        size: float = 1.0,
+    ) -> str:
+        font = (
+            '<w:rPr><w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman"/>'
+            f'{"<w:b/>" * bold}<w:sz w:val="{round(2 * size * self.fitted.size_pt)}"/></w:rPr>'
+        )
+        return (
+            f'<w:p><w:pPr>{"<w:keepNext/>" * keep}<w:spacing w:before="25" w:after="25"/>'
+            f'<w:ind w:left="{round(indent * INDENT_EM * self.em)}"/><w:jc w:val="{align}"/>{font}'
+            f'</w:pPr><w:r>{font}<w:t xml:space="preserve">{xml_text(text)}</w:t></w:r></w:p>'
+        )
+
+    def _cell(self, paragraph: str, start: int, span: int = 1, rule: int = 0) -> str:
+        width = sum(self.widths[start : start + span])
+        header = f'<w:tcBorders>{_rule("bottom", rule)}</w:tcBorders><w:vAlign w:val="bottom"/>'
+        return (
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:gridSpan w:val="{span}"/>'
+            f"{header if rule else ''}</w:tcPr>{paragraph}</w:tc>"
+        )
+
+
+def _row(cells: list[str], properties: str = "") -> str:
+    return f"<w:tr><w:trPr><w:cantSplit/>{properties}</w:trPr>{''.join(cells)}</w:tr>"

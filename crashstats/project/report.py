@@ -1,0 +1,110 @@
+"""Rendering a study's stored tables into `_output/`, when that is out of date."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from crashstats.errors import ResultsError
+from crashstats.present import quarto
+from crashstats.project import staging, stamps
+from crashstats.project.folder import CONFIG, Project
+from crashstats.project.run import StudyFile, checked_manifest
+from crashstats.results.manifest import Manifest, file_sha256
+
+if TYPE_CHECKING:
+    from crashstats.present.reports.findings import Findings
+
+_drawing = Lock()  # matplotlib's settings are global, so one thread draws at a time
+
+
+def render_study(
+    project: Project, file: StudyFile, formats: Sequence[str], *, stored: bool
+) -> list[Path]:
+    """Return the study's reports. Each replaces the previous one only once it is complete."""
+    outputs = {to: project.output / f"{file.name}.{to}" for to in quarto.QUARTO_FORMATS}
+    with project.working_on(file.name) as scratch:
+        manifest = checked_manifest(project, file)
+        key = _render_key(project, file, manifest, stored)
+        stamp = stamps.read_stamp(project, f"{file.name}.report")
+        made = stamp["made"] if stamp.get("key") == key else {}
+        made = {to: sha for to, sha in made.items() if _has_checksum(outputs[to], sha)}
+        if due := [to for to in formats if to not in made]:
+            folder = staging.stage(project, scratch)
+            document, headline = assemble(project, file, folder, due, stored=stored)
+            finished = quarto.render(document, due)
+            _publish(project, file.name, folder, {finished[to]: outputs[to] for to in due})
+            made |= {to: file_sha256(outputs[to]) for to in due}
+            stamp = {"key": key, "made": made} | _summary(file, manifest, headline, stored)
+            stamps.write_stamp(project, f"{file.name}.report", stamp)
+    return [outputs[to] for to in formats]
+
+
+def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "Findings":
+    """Return a study's stored results, once they are known to be unaltered."""
+    from crashstats.present.reports.findings import Findings
+    from crashstats.results.store import read_frames, result_id
+
+    manifest = checked_manifest(project, file)
+    frames = read_frames(project.tables(file.name))
+    if result_id(frames) != manifest.result_id:
+        raise ResultsError(
+            f"tables/{file.name} no longer gives its result id {manifest.result_id}, so it was "
+            f"edited. Undo that, or supply the inputs and run `crashstats run {file.name}`."
+        )
+    return Findings(file.study, manifest, frames, stored)
+
+
+def assemble(
+    project: Project, file: StudyFile, folder: Path, formats: Sequence[str], *, stored: bool
+) -> tuple[Path, str]:
+    """Write the study's document, figures and CSVs into `folder`. Return it and its headline."""
+    with _drawing:
+        from crashstats.present.document import write_document
+        from crashstats.present.reports.contents import contents
+
+        findings = findings_of(project, file, stored=stored)
+        found = contents(findings)
+        search = staging.document_folders(project)
+        template = _document(project, file).name
+        document = write_document(findings, found, template, search, folder, formats)
+    shutil.copytree(project.tables(file.name), folder / "tables" / file.name, dirs_exist_ok=True)
+    return document, found.facts["headline"]
+
+
+def _document(project: Project, file: StudyFile) -> Path:
+    """Return the study's own document if it has one, and otherwise its kind's."""
+    kinds = [folder / f"{file.study.kind}.qmd" for folder in staging.document_folders(project)]
+    return next(path for path in (project.reports / f"{file.name}.qmd", *kinds) if path.is_file())
+
+
+def _render_key(project: Project, file: StudyFile, manifest: Manifest, stored: bool) -> str:
+    kinds = [folder / f"{file.study.kind}.qmd" for folder in staging.document_folders(project)]
+    sources = [project.root / CONFIG, _document(project, file), *kinds]
+    sources += staging.assets(project).values()
+    return stamps.fingerprint(manifest, stored, [file_sha256(p) for p in sources if p.is_file()])
+
+
+def _has_checksum(path: Path, sha256: str) -> bool:
+    return path.is_file() and file_sha256(path) == sha256
+
+
+def _publish(project: Project, name: str, folder: Path, reports: dict[Path, Path]) -> None:
+    linked = project.output / "tables" / name
+    linked.parent.mkdir(parents=True, exist_ok=True)
+    if linked.exists():
+        linked.rename(folder / "tables" / f"{name}.replaced")
+    (folder / "tables" / name).rename(linked)
+    for finished, output in reports.items():
+        finished.replace(output)
+
+
+def _summary(file: StudyFile, manifest: Manifest, headline: str, stored: bool) -> dict[str, Any]:
+    return {
+        "title": manifest.title,
+        "headline": headline,
+        "result_id": manifest.result_id,
+        "simulated": bool(file.study.simulated),
+        "stored": stored,
+    }

@@ -1,0 +1,172 @@
+"""Bringing a study's tables up to date with its study file, its inputs and the code."""
+
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from crashstats import progress
+from crashstats.data.inputs import check_checksum, locate
+from crashstats.errors import MissingInputError, ResultsError
+from crashstats.project import stamps
+from crashstats.project.folder import Project
+from crashstats.results.frame import Frame
+from crashstats.results.manifest import (
+    InputFile,
+    Manifest,
+    NewerFormatError,
+    Origin,
+    altered_tables,
+    read_manifest,
+    text_sha256,
+)
+from crashstats.studies import kinds
+from crashstats.studies.context import Context
+from crashstats.studies.schema import Study
+from crashstats.studies.study_file import parse_study, study_text
+
+
+class Status(Enum):
+    COMPUTED = "computed"
+    CONFIRMED = "recomputed; the stored tables agree"
+    CURRENT = "up to date"
+    STORED = "stored results; the inputs are not at hand"
+    NOT_RUN = "not run; name it to download its data"
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    name: str
+    study: Study
+    sha256: str
+
+
+def open_study(project: Project, name: str) -> StudyFile:
+    path = project.study_file(name)
+    text = study_text(path)
+    return StudyFile(name, parse_study(text, path.name), text_sha256(text))
+
+
+def run_study(project: Project, file: StudyFile, *, named: bool, accept_stored: bool) -> Status:
+    """Recompute a study if it is out of date. Only a study that was `named` downloads its data."""
+    with project.working_on(file.name) as scratch:
+        try:
+            context = locate_inputs(project, file, download=named)
+        except MissingInputError as error:
+            if accept_stored and project.tables(file.name).exists():
+                checked_manifest(project, file, str(error))
+                return Status.STORED
+            if not named and all(spec.url for spec in file.study.inputs.values()):
+                return Status.NOT_RUN
+            raise
+        paths = [path for files in context.files.values() for path in files]
+        origin = origin_of(file, context, stamps.checksums(project, file.name, paths).__getitem__)
+        stored = _intact_manifest(project.tables(file.name), origin)
+        stamp = {"of": stamps.fingerprint(stored)}
+        if stored and stamps.read_stamp(project, f"{file.name}.run") == stamp:
+            return Status.CURRENT
+        return _recompute(project, file, context, origin, stored, scratch)
+
+
+def locate_inputs(project: Project, file: StudyFile, *, download: bool) -> Context:
+    files = {
+        name: locate(name, spec, project.input_folders, download=download)
+        for name, spec in file.study.inputs.items()
+    }
+    return Context(file.name, files)
+
+
+def origin_of(file: StudyFile, context: Context, sha256: Callable[[Path], str]) -> Origin:
+    """Return what the study would be computed from, once each stated checksum has held."""
+    inputs = []
+    for name, spec in file.study.inputs.items():
+        for path in context.files[name]:
+            checksum = sha256(path)
+            check_checksum(name, spec, path, checksum)
+            inputs.append(InputFile(name, path.name, checksum, spec.source, spec.url))
+    return Origin(file.study.kind, file.sha256, file.study.seed, inputs)
+
+
+def compute_into(
+    folder: Path, file: StudyFile, context: Context, origin: Origin
+) -> dict[str, Frame]:
+    """Write a study's tables and manifest into a new folder. Return its case-by-case frames."""
+    from crashstats.parallel import one_thread_each
+    from crashstats.results.store import write_results
+
+    with progress.task(f"Computing {file.name}"), one_thread_each():
+        frames = kinds.compute(file.study, context)
+    folder.mkdir()
+    public = {name: frame for name, frame in frames.items() if not frame.private}
+    write_results(folder, file.name, file.study.title or file.name, origin, public)
+    return {name: frame for name, frame in frames.items() if frame.private}
+
+
+def checked_manifest(project: Project, file: StudyFile, why_not_recomputed: str = "") -> Manifest:
+    """Return the manifest of tables that are unaltered and belong to this study file."""
+    tables = project.tables(file.name)
+    manifest = read_manifest(tables)
+    if manifest.origin.study_sha256 != file.sha256:
+        problem = f"reports/{file.name}.yml has changed since tables/{file.name} was computed"
+    elif altered := altered_tables(tables, manifest):
+        problem = f"tables/{file.name}/{altered[0]} was edited or removed after it was computed"
+    else:
+        return manifest
+    raise ResultsError(
+        f"{problem}, so the stored results are refused. Undo the change, or supply the inputs "
+        f"and run `crashstats run {file.name}`. {why_not_recomputed}".strip()
+    )
+
+
+def _intact_manifest(tables: Path, origin: Origin) -> Manifest | None:
+    """Return the stored manifest, if its tables are unaltered and have that origin."""
+    try:
+        manifest = read_manifest(tables)
+    except NewerFormatError:
+        raise
+    except ResultsError:
+        return None
+    return manifest if manifest.origin == origin and not altered_tables(tables, manifest) else None
+
+
+def _recompute(
+    project: Project,
+    file: StudyFile,
+    context: Context,
+    origin: Origin,
+    stored: Manifest | None,
+    scratch: Path,
+) -> Status:
+    fresh, tables = scratch / "tables", project.tables(file.name)
+    private = compute_into(fresh, file, context, origin)
+    _write_private(project.private(file.name), private, scratch / "private")
+    agree = stored is not None and _agree(tables, fresh)
+    if not agree:
+        project.replace_tables(file.name, fresh)
+    stamp = {"of": stamps.fingerprint(read_manifest(tables))}
+    stamps.write_stamp(project, f"{file.name}.run", stamp)
+    return Status.CONFIRMED if agree else Status.COMPUTED
+
+
+def _agree(stored: Path, fresh: Path) -> bool:
+    from crashstats.results.changes import changes
+    from crashstats.results.store import read_frames, result_id
+
+    old = read_frames(stored)
+    same = all(change.noise for change in changes(old, read_frames(fresh)))
+    return same and result_id(old) == read_manifest(stored).result_id
+
+
+def _write_private(folder: Path, frames: Mapping[str, Frame], draft: Path) -> None:
+    from crashstats.results.store import write_frame
+
+    if not frames:
+        return
+    draft.mkdir()
+    folder.mkdir(parents=True, exist_ok=True)
+    # These list single cases, and must stay out of git whatever the project's own rules say.
+    (folder / ".gitignore").write_text("*\n")
+    for name, frame in frames.items():
+        written = write_frame(draft, name, frame).file
+        shutil.move(draft / written, folder / written)

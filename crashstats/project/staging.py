@@ -1,0 +1,65 @@
+"""A folder in which Quarto can render one document with nothing else running in it."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from crashstats.bundle import BUNDLE
+from crashstats.errors import StudyError
+from crashstats.project.folder import CONFIG, Project
+
+_ASSETS = {
+    ".bib", ".csl", ".css", ".scss", ".typ", ".html", ".docx", ".lua", ".md",
+    ".png", ".jpg", ".jpeg", ".svg", ".pdf",
+}  # fmt: skip
+
+
+def document_folders(project: Project) -> list[Path]:
+    """Return where documents and their parts are looked for: the project's own come first."""
+    return [project.reports, BUNDLE / "reports"]
+
+
+def assets(project: Project) -> dict[Path, Path]:
+    """Return the themes, bibliographies, images and shared parts, by their place in reports/."""
+    return {
+        place: path
+        for folder in reversed(document_folders(project))
+        for path in sorted(folder.rglob("*"))
+        if _is_asset(place := path.relative_to(folder)) and path.is_file()
+    }
+
+
+def copy_assets(project: Project, folder: Path) -> None:
+    for place, path in assets(project).items():
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / place)
+
+
+def stage(project: Project, scratch: Path) -> Path:
+    """Make `scratch` a Quarto project with this one's look. Return the folder for documents."""
+    merged = _merged(config(BUNDLE), config(project.root)) | {"project": {"type": "default"}}
+    YAML().dump(merged, scratch / CONFIG)
+    copy_assets(project, scratch / "reports")
+    return scratch / "reports"
+
+
+def _is_asset(place: Path) -> bool:
+    is_part = place.suffix == ".qmd" and (place.name.startswith("_") or len(place.parts) > 1)
+    return is_part or place.suffix.lower() in _ASSETS
+
+
+def config(root: Path) -> dict[str, Any]:
+    try:
+        return dict(YAML(typ="safe").load(root / CONFIG) or {})
+    except (YAMLError, TypeError, ValueError) as error:
+        raise StudyError(f"{CONFIG} is not valid: {error}") from error
+
+
+def _merged(base: Any, own: Any) -> Any:
+    if not isinstance(base, dict):
+        return own
+    if not isinstance(own, dict):  # such as `html: default`
+        return base
+    return base | {key: _merged(base.get(key), value) for key, value in own.items()}

@@ -1,0 +1,62 @@
+"""A study's frames as a folder of CSV files, and back."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from crashstats.errors import ResultsError
+from crashstats.results import spreadsheet
+from crashstats.results.frame import Frame
+from crashstats.results.manifest import (
+    Manifest,
+    Origin,
+    Resource,
+    read_manifest,
+    software,
+    text_sha256,
+    write_manifest,
+)
+
+
+def write_results(
+    folder: Path, study: str, title: str, origin: Origin, frames: Mapping[str, Frame]
+) -> None:
+    """Fill an empty folder with each frame and the manifest."""
+    resources = [write_frame(folder, name, frames[name]) for name in sorted(frames)]
+    stored = {resource.name: _read_frame(folder, resource) for resource in resources}
+    write_manifest(folder, Manifest(study, title, result_id(stored), origin, software(), resources))
+
+
+def write_frame(folder: Path, name: str, frame: Frame) -> Resource:
+    text = spreadsheet.to_csv(frame.data).replace("\r\n", "\n").replace("\r", "\n")
+    types = {str(c): spreadsheet.field_type(frame.data[c]) for c in frame.data.columns}
+    resource = Resource(name, frame.meaning, text_sha256(text), types)
+    (folder / resource.file).write_text(text, "utf-8", newline="\n")
+    return resource
+
+
+def read_frames(folder: str | Path) -> dict[str, pd.DataFrame]:
+    """Return each table of a `tables/<study>` folder, with the types its manifest records."""
+    resources = read_manifest(Path(folder)).resources
+    return {resource.name: _read_frame(Path(folder), resource) for resource in resources}
+
+
+def result_id(frames: Mapping[str, pd.DataFrame]) -> str:
+    """Return twelve hex digits fixed by the frames' content, less rounding noise.
+
+    Numbers count to nine decimals and six significant digits. Whole numbers count exactly.
+    """
+    texts = [f"{name}\n{spreadsheet.to_csv(frames[name].round(9), 6)}" for name in sorted(frames)]
+    return text_sha256("".join(texts))[:12]
+
+
+def _read_frame(folder: Path, resource: Resource) -> pd.DataFrame:
+    path = folder / resource.file
+    try:
+        return spreadsheet.from_csv(path.read_text("utf-8-sig"), resource.types)
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        raise ResultsError(
+            f"{path} is missing or is not the table that its manifest describes ({error}). "
+            "Restore it, or recompute the study."
+        ) from error

@@ -1,0 +1,82 @@
+"""The frames with which every kind of study opens."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from crashstats.data.steps import add_step
+from crashstats.errors import StudyError, listed, suggestion
+from crashstats.models.leakage import screen
+from crashstats.parallel import run_all
+from crashstats.results.frame import Frame
+from crashstats.seeds import step_seed
+from crashstats.stats.describe import describe
+from crashstats.stats.design import Integers
+from crashstats.stats.odds_ratios import odds_ratios
+from crashstats.stats.sample import Sample
+from crashstats.stats.spearman import spearman
+from crashstats.studies.loading import Loaded
+from crashstats.studies.schema import Study
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The shared frames, and the `variables` that passed the leakage screen or were put back."""
+
+    frames: dict[str, Frame]
+    variables: list[str]
+
+
+def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
+    """Describe all rows. The leakage screen sees only the rows `train`."""
+    sample = loaded.sample
+    leakage = _screened(study, sample.take(train))
+    kept = list(leakage.loc[~leakage["leaks"] | leakage["kept"], "variable"])
+    if not kept:
+        raise StudyError(
+            f"Every variable gives the outcome away ({listed(sample.variables)}), so no model can "
+            "be fitted. Add other variables, or put one back with `keep_leaking`."
+        )
+    jobs = [
+        partial(odds_ratios, sample, adjust_for=kept),
+        partial(describe, sample, seed=step_seed(study.seed, "describe")),
+        partial(spearman, sample),
+    ]
+    ratios, descriptives, correlations = run_all(jobs, "Descriptives and odds ratios")
+    exclusions = add_step(
+        loaded.exclusions, "Held out from training, to score the models", len(train)
+    )
+    frames = {
+        "exclusions": Frame(exclusions, "Each step from the input's rows to the training rows."),
+        "variables": Frame(loaded.variables, "Each variable's label, levels and codes."),
+        "outcome": Frame(
+            _classes(sample), "The rows in each outcome class, and its weighted share."
+        ),
+        "leakage": Frame(leakage, "The screen for variables that give the outcome away."),
+        "descriptives": Frame(
+            descriptives, "Counts, shares and tests for each variable and level."
+        ),
+        "spearman": Frame(correlations, "Each variable's rank correlation with the outcome."),
+        "odds_ratios": Frame(ratios, "Odds ratios with 95% intervals, by model and level."),
+    }
+    return Baseline(frames, kept)
+
+
+def _screened(study: Study, train: Sample) -> pd.DataFrame:
+    for name in study.keep_leaking:
+        if name not in train.variables:
+            raise StudyError(
+                f'keep_leaking names "{name}", which is not a variable. '
+                f"{suggestion(name, train.variables)}"
+            )
+    leakage = screen(train)
+    return leakage.assign(kept=leakage["leaks"] & leakage["variable"].isin(study.keep_leaking))
+
+
+def _classes(sample: Sample) -> pd.DataFrame:
+    weights = np.bincount(sample.y, sample.weights)
+    return pd.DataFrame(
+        {"level": sample.classes, "n": np.bincount(sample.y), "share": weights / weights.sum()}
+    )
