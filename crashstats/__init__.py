@@ -12,6 +12,10 @@ _HOMES = {
     "read_nhtsa": "data.nhtsa",
     "read_table": "data.reader",
     "cart": "api.cart",
+    "gbdt": "api.gbdt",
+    "compare": "api.compare",
+    "fuse": "api.fuse",
+    "Source": "api.fuse",
 }
 __all__ = sorted(_HOMES)
 

@@ -16,19 +16,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_PAGE = (6.5, 7.6)
+_PAGE = (6.5, 7.5)
 _MOST_ACROSS = 7  # leaves that fit side by side; a larger tree grows from left to right
-_FONT = 6.5
-_LINE, _LETTER = 0.112, 0.052  # inches, at that size
+_FONT = 6.2
+_LINE, _LETTER = 0.104, 0.049  # inches, at that size
 
 
 @dataclass(frozen=True)
 class _Layout:
-    """Each node's lines of text and centre, and the size of a box, in inches from the top left."""
+    """Each node's lines of text and centre, and the size of its box, in inches from the top left."""
 
     text: dict[int, tuple[list[str], list[str]]]
     centre: dict[int, tuple[float, float]]
-    box: tuple[float, float]
+    box_width: float
+    box_heights: dict[int, float]
     height: float
     downwards: bool
 
@@ -40,7 +41,7 @@ def tree_picture(nodes: pd.DataFrame, node_classes: pd.DataFrame, labels: Labels
     while True:
         top = nodes[nodes.node < 2**depth]
         layout = _lay_out(top, node_classes, labels)
-        if depth <= 2 or (layout.height <= _PAGE[1] and layout.box[0] >= 0.7):
+        if depth <= 2 or (layout.height <= _PAGE[1] and layout.box_width >= 0.7):
             break
         depth -= 1
     caption = (
@@ -59,31 +60,25 @@ def tree_picture(nodes: pd.DataFrame, node_classes: pd.DataFrame, labels: Labels
 
 
 def _lay_out(nodes: pd.DataFrame, node_classes: pd.DataFrame, labels: Labels) -> _Layout:
-    slots = _slots(set(nodes.node))
-    ends, levels = int(max(slots.values())) + 1, max(slots).bit_length()
-    downwards = ends <= _MOST_ACROSS
-    across = _PAGE[0] / (ends if downwards else levels)
-    width = min(across - (0.05 if downwards else 0.14), 1.5)
+    numbers = set(nodes.node)
+    ends = sorted((node for node in numbers if 2 * node not in numbers), key=bin)
+    downwards, levels = len(ends) <= _MOST_ACROSS, max(numbers).bit_length()
+    across = _PAGE[0] / (len(ends) if downwards else levels)
+    width = min(across - (0.05 if downwards else 0.12), 1.5)
     text = {
-        node.node: _text(node, node_classes, labels, int(width / _LETTER) - 1)
+        node.node: _text(node, node_classes, labels, int(width / _LETTER))
         for node in nodes.itertuples()
     }
-    height = _LINE * max(len(head + body) for head, body in text.values()) + 0.08
-    down = height + (0.2 if downwards else 0.11)
-    centre = {}
-    for node, slot in slots.items():
-        x, y = (slot, node.bit_length() - 1) if downwards else (node.bit_length() - 1, slot)
-        centre[node] = ((x + 0.5) * across, (y + 0.5) * down)
-    return _Layout(text, centre, (width, height), down * (levels if downwards else ends), downwards)
-
-
-def _slots(numbers: set[int]) -> dict[int, float]:
-    """Return each node's place across the tree: its ends in turn, and a parent between its two."""
-    ends = sorted((node for node in numbers if 2 * node not in numbers), key=bin)
-    slots = {node: float(place) for place, node in enumerate(ends)}
+    heights = {node: _LINE * len(head + body) + 0.06 for node, (head, body) in text.items()}
+    down = max(heights.values()) + 0.22
+    room = [across if downwards else heights[end] + 0.1 for end in ends]
+    place = {end: sum(room[:at]) + room[at] / 2 for at, end in enumerate(ends)}
     for node in sorted(numbers - set(ends), reverse=True):
-        slots[node] = (slots[2 * node] + slots[2 * node + 1]) / 2
-    return slots
+        place[node] = (place[2 * node] + place[2 * node + 1]) / 2
+    level = {n: (n.bit_length() - 0.5) * (down if downwards else across) for n in numbers}
+    centre = {n: (place[n], level[n]) if downwards else (level[n], place[n] + 0.06) for n in level}
+    height = down * levels if downwards else sum(room) + 0.06
+    return _Layout(text, centre, width, heights, height, downwards)
 
 
 def _text(
@@ -93,9 +88,11 @@ def _text(
     level = classes.index[1] if len(classes) == 2 else node.predicted
     head = "All" if node.node == 1 else condition_words([node], labels)
     share = f"{formats.percent(classes.share[level])} {level}"
+    size = f"n = {formats.count(node.n)}"
+    body = [*wrap(share, letters, max_lines=2, placeholder="…"), size]
     return (
         wrap(head, letters, max_lines=5, placeholder="…"),
-        [*wrap(share, letters, max_lines=2, placeholder="…"), f"n = {formats.count(node.n)}"],
+        [f"{share}, {size}"] if len(share + size) + 2 <= letters else body,
     )
 
 
@@ -129,7 +126,11 @@ def _draw(
 def _box(axes: "Axes", node: Any, layout: _Layout, colour: Any) -> None:
     from matplotlib.patches import FancyBboxPatch
 
-    (x, y), (width, height) = layout.centre[node.node], layout.box
+    (x, y), width, height = (
+        layout.centre[node.node],
+        layout.box_width,
+        layout.box_heights[node.node],
+    )
     border: dict[str, Any] = {"ec": "black", "lw": 1.0} if node.leaf else {"ec": GREY, "lw": 0.5}
     corner = (x - width / 2, y - height / 2)
     style = "round,pad=0,rounding_size=0.05"
