@@ -18,8 +18,10 @@ def markdown_text(text: str) -> str:
 def front_matter(fields: Mapping[str, object]) -> str:
     """Return a document's front matter, from fields whose text `markdown_text` escaped."""
     text = json.dumps(fields, ensure_ascii=False, default=str)
-    # Quarto parses these fields twice, so an invisible joiner must split a shortcode's opening.
-    return "---\n" + text.replace("&#123;&#60;", "&#123;&#8288;&#60;") + "\n---\n\n"
+    # Quarto finds a shortcode here even when escaped, unless invisible joiners split its ends.
+    for first, second in (("&#123;", "&#60;"), ("&#62;", "&#125;")):
+        text = text.replace(first + second, f"{first}&#8288;{second}")
+    return f"---\n{text}\n---\n\n"
 
 
 def xml_text(text: str) -> str:

@@ -6,6 +6,7 @@ import platform
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.metadata import version
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -100,12 +101,12 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     (folder / MANIFEST).write_text(text + "\n", "utf-8", newline="\n")
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Traversable) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise ResultsError(f"{folder} holds no stored results. `crashstats run` computes them.")
     try:
-        package = json.loads(path.read_text("utf-8"))
+        package = json.loads(path.read_text(encoding="utf-8"))
         if (found := package["crashstats"]["format"]) > FORMAT:
             raise NewerFormatError(
                 f"{path} is in format {found}, and crashstats {__version__} knows formats up to "

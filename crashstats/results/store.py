@@ -1,6 +1,7 @@
 """A study's frames as a folder of CSV files, and back."""
 
 from collections.abc import Mapping
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 import pandas as pd
@@ -36,10 +37,10 @@ def write_frame(folder: Path, name: str, frame: Frame) -> Resource:
     return resource
 
 
-def read_frames(folder: str | Path) -> dict[str, pd.DataFrame]:
+def read_frames(folder: Traversable) -> dict[str, pd.DataFrame]:
     """Return each table of a `tables/<study>` folder, with the types its manifest records."""
-    resources = read_manifest(Path(folder)).resources
-    return {resource.name: _read_frame(Path(folder), resource) for resource in resources}
+    resources = read_manifest(folder).resources
+    return {resource.name: _read_frame(folder, resource) for resource in resources}
 
 
 def result_id(frames: Mapping[str, pd.DataFrame]) -> str:
@@ -51,10 +52,10 @@ def result_id(frames: Mapping[str, pd.DataFrame]) -> str:
     return text_sha256("".join(texts))[:12]
 
 
-def _read_frame(folder: Path, resource: Resource) -> pd.DataFrame:
+def _read_frame(folder: Traversable, resource: Resource) -> pd.DataFrame:
     path = folder / resource.file
     try:
-        return spreadsheet.from_csv(path.read_text("utf-8-sig"), resource.types)
+        return spreadsheet.from_csv(path.read_text(encoding="utf-8-sig"), resource.types)
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise ResultsError(
             f"{path} is missing or is not the table that its manifest describes ({error}). "

@@ -80,6 +80,8 @@ class Study(Section):
     """Names for the title block and for citations."""
     doi: str | None = Field(None, pattern=r"^10\.\d{4,9}/\S+$")
     """The DOI under which these results are deposited, such as 10.1234/abcd."""
+    year: int | None = None
+    """The year of publication, for citations."""
     about: str | None = None
     """Plain text on the data, printed at the start of the data section."""
     limits: list[str] = []

@@ -30,7 +30,7 @@ def variables_table(variables: pd.DataFrame, labels: Labels) -> Table:
 
     rows = grouped_rows(records, labels, rows_of)
     notes = [
-        "Levels are in the order in which they are ranked. The first with rows is the reference."
+        "Levels are ranked in this order. The first with rows is the reference."
     ]
     return Table("Variables and their levels", columns, rows, notes, ["variables"])
 
