@@ -1,8 +1,9 @@
 """The command line. Each command imports its work when it runs, so that `--help` is quick."""
 
+import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -29,6 +30,8 @@ Data = Annotated[
     typer.Option(envvar="CRASHSTATS_DATA", help="A folder in which to look for inputs."),
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cores for the fits. All, by default.")]
+Results = Annotated[str, typer.Argument(help="A folder, an archive or a git revision.")]
+Every = Annotated[bool, typer.Option("--all", help="List every change, however many.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster for the fits.")]
 
 
@@ -84,6 +87,125 @@ def run(
 
     with workers(jobs, scheduler):
         commands.run(_project(data), studies or [], print)
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(help="The project to make, or to add a study to.")],
+    data: Annotated[Path | None, typer.Option(help="Your crash file.")] = None,
+    outcome: Annotated[str | None, typer.Option(help="The column to explain.")] = None,
+    event: Annotated[
+        list[str] | None, typer.Option(help="A value that counts as the event. May be repeated.")
+    ] = None,
+    blank: Annotated[
+        Literal["non-event", "drop"] | None, typer.Option(help="What an empty outcome means.")
+    ] = None,
+    example: Annotated[str | None, typer.Option(help="A bundled study to copy instead.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    member: Annotated[str | None, typer.Option(help="The file within a zip.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The encoding of a text file.")] = None,
+    delimiter: Annotated[str | None, typer.Option(help="The character between cells.")] = None,
+    header: Annotated[int | None, typer.Option(min=1, help="The row of column names.")] = None,
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark.")] = None,
+) -> None:
+    """Make a project around your file, with a study that runs unedited."""
+    from crashstats.project.new import example_project, new_project
+
+    if example is not None and data is None and outcome is None:
+        lines = example_project(folder, example)
+    elif example is None and data is not None and outcome is not None:
+        text = {"encoding": encoding, "delimiter": delimiter, "header": header, "decimal": decimal}
+        lines = new_project(
+            folder, data, outcome, event or [], blank, sheet=sheet, member=member, **text
+        )
+    else:
+        raise CrashstatsError("Give either --data FILE and --outcome COLUMN, or --example NAME.")
+    print("\n".join(lines))
+
+
+@app.command()
+def verify(
+    studies: Studies = None,
+    every: Every = False,
+    data: Data = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Recompute from the inputs, and compare with tables/ cell by cell.
+
+    Exits with 0 if they agree, 1 if they do not, and 2 if that could not be checked.
+    """
+    from crashstats.parallel import workers
+    from crashstats.project.verify import verify
+
+    with workers(jobs, scheduler):
+        status = verify(_project(data), studies or [], print, every)
+    raise typer.Exit(status)
+
+
+@app.command()
+def diff(old: Results, new: Results, every: Every = False) -> None:
+    """Show the cells that changed between two sets of results. Exits with 1 if any did."""
+    from crashstats.project.diff import diff
+
+    raise typer.Exit(diff(old, new, print, every))
+
+
+@app.command()
+def cite(
+    study: Study,
+    to: Annotated[str, typer.Option("--to", "--format", help="text, bibtex or csl-json.")] = "text",
+    data: Data = None,
+) -> None:
+    """Print a citation of this version of the results, with its data and software."""
+    from crashstats.project.report import current_findings
+    from crashstats.results import citation
+
+    styles = {"text": citation.plain_text, "bibtex": citation.bibtex, "csl-json": citation.csl_json}
+    if to not in styles:
+        raise CrashstatsError(f'--to has no format "{to}". {suggestion(to, styles)}')
+    found = current_findings(_project(data), study)
+    own = found.study
+    print(styles[to](citation.works(found.manifest, own.authors, own.year, own.doi)))
+
+
+@app.command()
+def archive(
+    study: Study,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The zip to write.")] = None,
+    with_data: Annotated[bool, typer.Option("--with-data", help="Add the raw inputs.")] = False,
+    data: Data = None,
+) -> None:
+    """Write one zip to deposit or to send to a reviewer."""
+    from crashstats.project.archive import archive
+
+    print(os.path.relpath(archive(_project(data), study, output, with_data)))
+
+
+@app.command()
+def export(
+    study: Study,
+    names: Annotated[list[str] | None, typer.Argument(help="Which. All, by default.")] = None,
+    to: Annotated[
+        str | None, typer.Option(help="tex or xlsx for tables; pdf, png or svg for figures.")
+    ] = None,
+    data: Data = None,
+) -> None:
+    """Write a report's tables or figures as separate files. Without --to, list them."""
+    from crashstats.project.export import export, list_exhibits
+
+    if to is None:
+        print(*list_exhibits(_project(data), study), sep="\n")
+    else:
+        print(*map(os.path.relpath, export(_project(data), study, names or [], to)), sep="\n")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of study files, for an editor to complete and check them."""
+    from crashstats.studies.json_schema import json_schema
+
+    print(json_schema(), end="")
 
 
 @app.command(hidden=True)

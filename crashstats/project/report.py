@@ -10,7 +10,7 @@ from crashstats.errors import ResultsError
 from crashstats.present import quarto
 from crashstats.project import staging, stamps
 from crashstats.project.folder import CONFIG, Project
-from crashstats.project.run import StudyFile, checked_manifest
+from crashstats.project.run import Status, StudyFile, checked_manifest, open_study, run_study
 from crashstats.results.manifest import Manifest, file_sha256
 
 if TYPE_CHECKING:
@@ -41,6 +41,13 @@ def render_study(
     return [outputs[to] for to in formats]
 
 
+def current_findings(project: Project, study: str) -> "Findings":
+    """Return a study's results, recomputed first if they are out of date."""
+    file = open_study(project, *project.studies([study]))
+    status = run_study(project, file, named=False, accept_stored=True)
+    return findings_of(project, file, stored=status is Status.STORED)
+
+
 def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "Findings":
     """Return a study's stored results, once they are known to be unaltered."""
     from crashstats.present.reports.findings import Findings
@@ -67,23 +74,16 @@ def assemble(
         findings = findings_of(project, file, stored=stored)
         found = contents(findings)
         search = staging.document_folders(project)
-        template = _document(project, file).name
+        template = staging.documents(project, file)[0].name
         document = write_document(findings, found, template, search, folder, formats)
     shutil.copytree(project.tables(file.name), folder / "tables" / file.name, dirs_exist_ok=True)
     return document, found.facts["headline"]
 
 
-def _document(project: Project, file: StudyFile) -> Path:
-    """Return the study's own document if it has one, and otherwise its kind's."""
-    kinds = [folder / f"{file.study.kind}.qmd" for folder in staging.document_folders(project)]
-    return next(path for path in (project.reports / f"{file.name}.qmd", *kinds) if path.is_file())
-
-
 def _render_key(project: Project, file: StudyFile, manifest: Manifest, stored: bool) -> str:
-    kinds = [folder / f"{file.study.kind}.qmd" for folder in staging.document_folders(project)]
-    sources = [project.root / CONFIG, _document(project, file), *kinds]
+    sources = [project.root / CONFIG, *staging.documents(project, file)]
     sources += staging.assets(project).values()
-    return stamps.fingerprint(manifest, stored, [file_sha256(p) for p in sources if p.is_file()])
+    return stamps.fingerprint(manifest, stored, [file_sha256(path) for path in sources])
 
 
 def _has_checksum(path: Path, sha256: str) -> bool:

@@ -25,8 +25,8 @@ PROJECT = Path(__file__).parent.parent
 
 
 @pytest.mark.parametrize("study", sorted(path.stem for path in PROJECT.glob("reports/[!_.]*.yml")))
-def test_tables_match_their_snapshots(study, dataframe_regression):
-    check_snapshots(PROJECT, study, dataframe_regression)
+def test_tables_match_their_snapshots(study, file_regression):
+    check_snapshots(PROJECT, study, PROJECT / "tests/snapshots" / study, file_regression)
 '''
 
 

@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from crashstats.bundle import BUNDLE
 from crashstats.errors import StudyError
 from crashstats.project.folder import CONFIG, Project
+from crashstats.project.run import StudyFile
 
 _ASSETS = {
     ".bib", ".csl", ".css", ".scss", ".typ", ".html", ".docx", ".lua", ".md",
@@ -19,6 +21,13 @@ _ASSETS = {
 def document_folders(project: Project) -> list[Path]:
     """Return where documents and their parts are looked for: the project's own come first."""
     return [project.reports, BUNDLE / "reports"]
+
+
+def documents(project: Project, file: StudyFile) -> list[Path]:
+    """Return the study's own document, if it has one, and then its kind's."""
+    kinds = (folder / f"{file.study.kind}.qmd" for folder in document_folders(project))
+    own = project.reports / f"{file.name}.qmd"
+    return [own] * own.is_file() + [next(path for path in kinds if path.is_file())]
 
 
 def assets(project: Project) -> dict[Path, Path]:

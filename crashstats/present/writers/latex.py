@@ -1,0 +1,60 @@
+"""A table as LaTeX, for a manuscript that loads the packages array, booktabs and longtable."""
+
+from itertools import accumulate
+
+from crashstats.present.exhibits import Row, Table
+from crashstats.present.writers.widths import INDENT_EM, PADDING_EM, fit
+from crashstats.results.latex_text import latex_text
+
+_ALIGN = {"left": r"\raggedright", "right": r"\raggedleft", "center": r"\centering"}
+
+
+def write(table: Table) -> str:
+    fitted, width = fit(table), len(table.columns)
+    columns = "".join(
+        rf">{{{_ALIGN[column.align]}\arraybackslash}}p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}"
+        for column, share in zip(table.columns, fitted.shares, strict=True)
+    )
+    labels = _line([latex_text(column.label) for column in table.columns])
+    header = [r"\toprule", *_spanners(table), labels, r"\midrule"]
+    note_cell = rf"\multicolumn{{{width}}}{{p{{\dimexpr\linewidth-2\tabcolsep}}}}"
+    lines = [
+        r"% Needs \usepackage{array,booktabs,longtable}",
+        rf"\begingroup\fontsize{{{fitted.size_pt}}}{{{fitted.size_pt + 2}}}\selectfont",
+        rf"\setlength{{\tabcolsep}}{{{PADDING_EM}em}}",
+        rf"\begin{{longtable}}{{{columns}}}",
+        _line([rf"\caption{{{latex_text(table.caption)}}}"]),
+        *header, r"\endfirsthead", *header, r"\endhead",
+        *(_row(table, row) for row in table.rows),
+        r"\bottomrule",
+        *(_line([f"{note_cell}{{{latex_text(note)}}}"]) for note in table.notes),
+        r"\end{longtable}",
+        r"\endgroup",
+    ]  # fmt: skip
+    return "\n".join(lines) + "\n"
+
+
+def _spanners(table: Table) -> list[str]:
+    cells = [rf"\multicolumn{{{n}}}{{c}}{{{latex_text(label)}}}" for label, n in table.spanners]
+    ends = accumulate(n for _, n in table.spanners)
+    rules = [
+        rf"\cmidrule(lr){{{end - n + 1}-{end}}}"
+        for (label, n), end in zip(table.spanners, ends, strict=True)
+        if label
+    ]
+    return [_line(cells), "".join(rules)] if cells else []
+
+
+def _row(table: Table, row: Row) -> str:
+    cells = [latex_text(cell) for cell in table.cells(row)]
+    if row.style == "group":
+        return _line([rf"\multicolumn{{{len(cells)}}}{{l}}{{\textbf{{{cells[0]}}}}}"])
+    if row.style == "total":
+        cells = [rf"\textbf{{{cell}}}" for cell in cells]
+    if row.indent:
+        cells[0] = rf"\hspace*{{{INDENT_EM * row.indent}em}}{cells[0]}"
+    return _line(cells)
+
+
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"

@@ -1,0 +1,145 @@
+"""One zip with all that a reviewer needs. The same results and code give the same bytes."""
+
+import io
+import posixpath
+import shutil
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from crashstats.errors import StudyError
+from crashstats.project import staging
+from crashstats.project.folder import CONFIG, Project
+from crashstats.project.installation import WHEEL, pinned_requirements, wheel_members
+from crashstats.project.report import current_findings, render_study
+from crashstats.project.run import StudyFile, checked_manifest, locate_inputs, open_study
+from crashstats.results import citation
+from crashstats.results.manifest import MANIFEST, Manifest
+
+Members = Mapping[str, bytes | Path]
+
+_README = """\
+# {title}
+
+Results {id} of the study `{study}`. The reports are in `_output/`, and every number in them is in
+`tables/{study}/`. To check them, with Python {python} or newer, in this folder:
+
+    python -m venv .venv
+    .venv/bin/pip install -r requirements.txt
+    .venv/bin/crashstats verify{data}
+
+`verify` recomputes the tables and compares them cell by cell. `crashstats report` renders them.
+The study needs these inputs{where}:
+
+{inputs}
+"""
+
+
+def archive(project: Project, study: str, output: Path | None, with_data: bool) -> Path:
+    findings = current_findings(project, study)
+    file = open_study(project, findings.manifest.study)
+    reports = render_study(project, file, ["html", "pdf"], stored=findings.stored)
+    with project.working_on(file.name) as scratch:
+        manifest = checked_manifest(project, file)
+        members = {
+            **_project_files(project, file, manifest, reports),
+            **_descriptions(file, manifest, with_data),
+            **(_inputs(project, file) if with_data else {}),
+        }
+        output = output or project.output / f"{file.name}-{manifest.result_id}.zip"
+        with (scratch / "archive.zip").open("wb") as draft:
+            _write_zip(draft, dict(sorted(members.items())))
+        return Path(shutil.move(draft.name, output))
+
+
+def _project_files(
+    project: Project, file: StudyFile, manifest: Manifest, reports: list[Path]
+) -> Members:
+    tables = [MANIFEST, *(resource.file for resource in manifest.resources)]
+    own = [project.root / CONFIG, project.study_file(file.name), *reports]
+    return {
+        **{path.relative_to(project.root).as_posix(): path for path in own},
+        **{
+            f"reports/{place.as_posix()}": path for place, path in _documents(project, file).items()
+        },
+        **{
+            f"{top}tables/{file.name}/{name}": project.tables(file.name) / name
+            for top in ("", "_output/")  # the HTML report links to the second copy
+            for name in tables
+        },
+    }
+
+
+def _documents(project: Project, file: StudyFile) -> dict[Path, Path]:
+    """Return the documents and the files that they name, and no other draft in reports/."""
+    taken = {Path(path.name): path for path in staging.documents(project, file)}
+    others = staging.assets(project)
+    while True:
+        texts = [project.root / CONFIG, *(p for p in taken.values() if p.suffix == ".qmd")]
+        text = "".join(path.read_text("utf-8") for path in texts)
+        named = {place: path for place, path in others.items() if place.name in text}
+        if named.keys() <= taken.keys():
+            return taken
+        taken |= named
+
+
+def _descriptions(file: StudyFile, manifest: Manifest, with_data: bool) -> Members:
+    study = file.study
+    cited = citation.works(manifest, study.authors, study.year, study.doi)
+    inputs = [
+        f"- `{spec.path}`: {spec.source or name}" + (f" ({spec.url})" if spec.url else "")
+        for name, spec in study.inputs.items()
+    ]
+    at_hand = with_data or all(spec.example for spec in study.inputs.values())
+    readme = _README.format(
+        title=manifest.title,
+        id=manifest.result_id,
+        study=file.name,
+        python=manifest.software["python"].rsplit(".", 1)[0],
+        data="" if at_hand else " --data FOLDER",
+        where=", which are included" if at_hand else ", at these paths under FOLDER",
+        inputs="\n".join(inputs),
+    )
+    _write_zip(wheel := io.BytesIO(), wheel_members())
+    return {
+        "README.md": readme.encode(),
+        "CITATION.cff": citation.citation_cff(cited).encode(),
+        ".zenodo.json": citation.zenodo_json(cited).encode(),
+        "requirements.txt": "\n".join([*pinned_requirements(), f"./software/{WHEEL}\n"]).encode(),
+        f"software/{WHEEL}": wheel.getvalue(),
+    }
+
+
+def _inputs(project: Project, file: StudyFile) -> Members:
+    """Return each input file at the place, beside the study file, where its path will find it."""
+    members = {}
+    for name, paths in locate_inputs(project, file, download=False).files.items():
+        spec = file.study.inputs[name]
+        pattern = Path(posixpath.normpath(posixpath.join("reports", spec.path)))
+        if pattern.is_absolute() or pattern.parts[0] == ".." or "**" in pattern.parts:
+            raise StudyError(
+                f'The input "{name}" ({spec.path}) has no fixed place inside the project, so it '
+                "cannot be archived. Give it a plain relative path, or leave out --with-data."
+            )
+        for path in [] if spec.example else paths:
+            # Each part of the pattern with a wildcard stands for that part of the file's path.
+            pairs = zip(
+                reversed(pattern.parts), (*reversed(path.parts), *pattern.parts), strict=False
+            )
+            parts = [found if set(part) & set("*?[") else part for part, found in pairs]
+            members[posixpath.join(*reversed(parts))] = path
+    return members
+
+
+def _write_zip(stream: BinaryIO, members: Members) -> None:
+    with zipfile.ZipFile(stream, "w") as written:
+        for name, content in members.items():
+            info = zipfile.ZipInfo(name)  # undated, so that the bytes are repeatable
+            info.compress_type, info.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
+            if isinstance(content, bytes):
+                written.writestr(info, content)
+                continue
+            info.file_size = content.stat().st_size
+            with content.open("rb") as source, written.open(info, "w") as member:
+                shutil.copyfileobj(source, member)

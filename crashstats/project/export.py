@@ -1,0 +1,51 @@
+"""A report's tables and figures as separate files, in the formats that journals ask for."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crashstats.errors import RenderError, suggestion
+from crashstats.present.document import named
+from crashstats.present.figures import theme
+from crashstats.present.reports.contents import Contents, contents
+from crashstats.present.writers import latex, xlsx
+from crashstats.project.folder import Project
+from crashstats.project.report import current_findings
+
+TABLE_FORMATS = ("tex", "xlsx")
+FIGURE_FORMATS = ("pdf", "png", "svg")
+
+
+def list_exhibits(project: Project, study: str) -> list[str]:
+    found = contents(current_findings(project, study))
+    return [
+        f"Tables (--to {' or '.join(TABLE_FORMATS)}):",
+        *(f"  {name}: {table.caption}" for name, table in found.tables.items()),
+        f"Figures (--to {' or '.join(FIGURE_FORMATS)}):",
+        *(f"  {name}: {picture.caption.split('. ')[0]}" for name, picture in found.figures.items()),
+    ]
+
+
+def export(project: Project, study: str, names: Sequence[str], to: str) -> list[Path]:
+    """Write the named tables or figures, or all that take the format, under `_output/export/`."""
+    to = "tex" if to == "latex" else to
+    if to not in (formats := TABLE_FORMATS + FIGURE_FORMATS):
+        raise RenderError(f'--to has no format "{to}". {suggestion("", formats)}')
+    findings = current_findings(project, study)
+    found, study = contents(findings), findings.manifest.study
+    folder = project.output / "export" / study
+    folder.mkdir(parents=True, exist_ok=True)
+    with project.working_on(study) as scratch:
+        chosen = names or list(found.tables if to in TABLE_FORMATS else found.figures)
+        drafts = [_write(found, name, scratch, to) for name in dict.fromkeys(chosen)]
+        return [draft.replace(folder / draft.name) for draft in drafts]
+
+
+def _write(found: Contents, name: str, folder: Path, to: str) -> Path:
+    path = folder / f"{name}.{to}"
+    if to in FIGURE_FORMATS:
+        theme.save(named(found.figures, name, "figure"), path)
+    elif to == "xlsx":
+        xlsx.write(named(found.tables, name, "table"), path)
+    else:
+        path.write_text(latex.write(named(found.tables, name, "table")), "utf-8")
+    return path
