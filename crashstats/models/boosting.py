@@ -1,6 +1,6 @@
 """Gradient boosting (Friedman 2001) by LightGBM, with the parameters of Han et al. (2025)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +10,7 @@ from crashstats.errors import DataError
 from crashstats.models.booster_frames import booster_frames
 from crashstats.models.ensemble import MOST_LEAVES, Ensemble
 from crashstats.models.growth import LEAF_ROWS, Growth, Rows
+from crashstats.models.registry import require_settings
 from crashstats.models.splits import fold_numbers
 from crashstats.seeds import step_seed
 from crashstats.stats.sample import Sample
@@ -74,6 +75,7 @@ def fit_gbdt(sample: Sample, *, seed: int, **settings: Any) -> Ensemble:
     The keywords are those of `Settings`. Factors are split as unordered sets of levels, and
     unknown is a value of its own.
     """
+    require_settings(settings, [field.name for field in fields(Settings)])
     chosen = Settings(**settings)
     parameters, rows = chosen.parameters(sample, seed), Rows(sample)
     trees = chosen.trees or _best_count(rows, parameters)

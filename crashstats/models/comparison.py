@@ -11,6 +11,7 @@ import pandas as pd
 from crashstats.errors import DataError, suggestion
 from crashstats.models.classifier import Classifier
 from crashstats.models.registry import FITTERS
+from crashstats.models.stacking import stacked
 from crashstats.parallel import run_all
 from crashstats.seeds import step_seed
 from crashstats.stats import curves
@@ -35,6 +36,11 @@ def fit_models(
     for name in names:
         if name not in FITTERS:
             raise DataError(f'There is no model "{name}". {suggestion(name, FITTERS)}')
+    for name in settings or {}:
+        if name not in names:
+            raise DataError(
+                f'settings names "{name}", not a chosen model. {suggestion(name, names)}'
+            )
     jobs = [
         partial(FITTERS[name], train, seed=step_seed(seed, name), **(settings or {}).get(name, {}))
         for name in names
@@ -77,12 +83,16 @@ class Comparison:
         """Return each model's ROC and precision-recall points, for an outcome of two classes."""
         event, weights = self.test.y == 1, self.test.weights
         found = self.probabilities.items()
-        return _stacked({m: curves.threshold_curve(event, p[:, 1], weights) for m, p in found})
+        return stacked(
+            {m: curves.threshold_curve(event, p[:, 1], weights) for m, p in found}, "model"
+        )
 
     def calibration(self) -> pd.DataFrame:
         """Return each model's observed rate by band of prediction, for two classes."""
         event, found = self.test.y == 1, self.probabilities.items()
-        return _stacked({m: curves.calibration(event, p[:, 1], self.resamples) for m, p in found})
+        return stacked(
+            {m: curves.calibration(event, p[:, 1], self.resamples) for m, p in found}, "model"
+        )
 
 
 def compare(test: Sample, probabilities: Mapping[str, Floats], *, seed: int) -> Comparison:
@@ -91,7 +101,3 @@ def compare(test: Sample, probabilities: Mapping[str, Floats], *, seed: int) -> 
     jobs = [partial(score_draws, test.y, found, resamples) for found in probabilities.values()]
     draws = dict(zip(probabilities, run_all(jobs, "Scoring"), strict=True))
     return Comparison(test, probabilities, resamples, draws)
-
-
-def _stacked(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(frames, names=["model"]).reset_index("model").reset_index(drop=True)

@@ -3,12 +3,14 @@
 It counts rows and ignores weights, since a leak is a fact about how the file was recorded.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from crashstats.errors import DataError, listed, suggestion
 from crashstats.stats.design import Floats, Integers
 from crashstats.stats.sample import Sample, is_factor
 
@@ -32,7 +34,7 @@ _COLUMNS = [
 ]
 
 
-def screen(sample: Sample) -> pd.DataFrame:
+def screen(sample: Sample, keep: Collection[str] = ()) -> pd.DataFrame:
     """Return a row for each variable, with `leaks`, the `reason` and the evidence.
 
     "Explained" is the share of the outcome's entropy that is removed (Theil's U). The reasons:
@@ -42,13 +44,34 @@ def screen(sample: Sample) -> pd.DataFrame:
     - "restates": the values explain at least 50%, with each row left out of its own prediction.
     - "rules out": some class all but never occurs (under 1% of an expected 50 or more) in values
       that hold at least half of the rows.
+
+    `kept` marks a variable that leaks but is in `keep`.
     """
+    for name in keep:
+        if name not in sample.variables:
+            raise DataError(
+                f'keep_leaking names "{name}", which is not among the variables. '
+                f"{suggestion(name, sample.variables)}"
+            )
     y, classes = sample.y, sample.classes
     rows = [
         _assess(name, _counts(sample.predictors[name], y, len(classes)), classes)
         for name in sample.variables
     ]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"leaks": bool, "reason": "str"})
+    types = {"leaks": bool, "reason": "str", "outcome_class": "str"}
+    frame = pd.DataFrame(rows, columns=_COLUMNS).astype(types)
+    return frame.assign(kept=frame["leaks"] & frame["variable"].isin(keep))
+
+
+def kept_variables(leakage: pd.DataFrame) -> list[str]:
+    """Return the variables that passed a screen or were kept. There must be at least one."""
+    admitted = ~leakage["leaks"] | leakage["kept"]
+    if not admitted.any():
+        raise DataError(
+            f"Every variable gives the outcome away ({listed(leakage['variable'])}), so none is "
+            "left to model. Add other variables, or name some in keep_leaking."
+        )
+    return list(leakage.loc[admitted, "variable"])
 
 
 def _assess(name: str, counts: Floats, classes: list[str]) -> dict[str, Any]:

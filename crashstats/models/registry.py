@@ -1,14 +1,22 @@
 """Every model by name. A model's library is imported only when it is fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from importlib import import_module
+from inspect import signature
 from typing import Any
 
+from crashstats.errors import DataError, suggestion
 from crashstats.models.classifier import Classifier
 from crashstats.stats.sample import Sample
 
 Fitter = Callable[..., Classifier]
+
+
+def require_settings(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise DataError(f'"{name}" is not a setting of this model. {suggestion(name, known)}')
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,10 @@ class _Lazy:
 
     def __call__(self, sample: Sample, *, seed: int, **settings: Any) -> Classifier:
         fit: Fitter = getattr(import_module(f"crashstats.models.{self.module}"), self.function)
+        named = signature(fit).parameters.values()
+        if not any(one.kind is one.VAR_KEYWORD for one in named):
+            known = [one.name for one in named if one.name not in ("sample", "seed")]
+            require_settings(settings, known)
         return fit(sample, seed=seed, **settings)
 
 
@@ -27,5 +39,8 @@ FITTERS: dict[str, Fitter] = {
     "forest": _Lazy("forest", "fit_forest"),
     "logit": _Lazy("logit", "fit_logit"),
     "mlp": _Lazy("mlp", "fit_mlp"),
+    "lda": _Lazy("classical", "fit_lda"),
+    "knn": _Lazy("classical", "fit_knn"),
+    "svm": _Lazy("classical", "fit_svm"),
     "baseline": _Lazy("constant", "fit_constant"),
 }

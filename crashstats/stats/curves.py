@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from crashstats.stats.design import Floats, Mask
+from crashstats.stats.proportions import wilson
 from crashstats.stats.resamples import Resamples
 from crashstats.stats.scores import ranked
 
@@ -48,15 +48,7 @@ def calibration(event: Mask, probability: Floats, resamples: Resamples) -> pd.Da
         variance = np.ma.masked_invalid(rates[1:]).var(axis=0).filled(np.nan)
         kish = weight**2 / np.bincount(band, weights**2, bands)
         worth = np.fmin(kish, rates[0] * (1 - rates[0]) / variance) / resamples.widening**2
-        low, high = _wilson(rates[0], worth)
         predicted = np.bincount(band, weights * probability, bands) / weight
     columns = {"n": np.bincount(band, minlength=bands), "predicted": predicted}
-    frame = pd.DataFrame(columns | {"estimate": rates[0], "conf_low": low, "conf_high": high})
+    frame = pd.DataFrame(columns | wilson(rates[0], worth)).drop(columns="std_error")
     return frame[weight > 0].reset_index(drop=True)
-
-
-def _wilson(rate: Floats, rows: Floats) -> tuple[Floats, Floats]:
-    pull = special.ndtri(0.975) ** 2 / rows
-    half = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    low, high = ((rate + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-    return np.clip(low.round(12), 0, 1), np.clip(high.round(12), 0, 1)

@@ -22,7 +22,7 @@ BINARY_METRICS = ("nll", "misclassification", "lift", "auc", "brier")
 _MEANINGS = {
     "nll": "NLL is the mean negative log-likelihood (lower is better).",
     "misclassification": "Misclassification is the share of rows whose likeliest class is wrong.",
-    "lift": "Lift is the event rate in the tenth with the highest predictions, over the overall rate.",
+    "lift": "Lift is the event rate in the top tenth of predictions, over the overall rate.",
     "auc": "AUC is the area under the ROC curve (0.5 is chance).",
     "brier": "The Brier score is the mean squared error of the probabilities (lower is better).",
 }

@@ -22,7 +22,6 @@ _MARKS = {"unknown": "a", "restates": "b", "rules out": "c"}
 
 
 def leakage_table(leakage: pd.DataFrame, labels: Labels) -> Table:
-    """A column `kept`, if there is one, marks flagged variables that were put back."""
     columns = [
         Column("Variable", "left"),
         Column("Unknown rows"),
@@ -41,11 +40,20 @@ def leakage_table(leakage: pd.DataFrame, labels: Labels) -> Table:
     )
 
 
+def left_out_notes(leakage: pd.DataFrame, labels: Labels) -> list[str]:
+    """Return a sentence for each variable that the screen left out."""
+    return [
+        f"“{labels.name(row.variable)}” was left out, because {REASONS[row.reason]}. "
+        "keep_leaking puts it back."
+        for row in leakage[leakage["leaks"] & ~leakage["kept"]].itertuples()
+    ]
+
+
 def _row(row: Any, labels: Labels) -> Row:
     shares = (row.rate_unknown, row.rate_known, row.unknown_explained, row.values_explained)
     result = "Passed"
     if row.leaks:
-        action = "Put back" if getattr(row, "kept", False) else "Left out"
+        action = "Put back" if row.kept else "Left out"
         result = f"{action} ({_MARKS[row.reason]})"
     percents = [formats.percent(share, sign="") for share in shares]
     return Row([labels.name(row.variable), formats.count(row.n_unknown), *percents, result])

@@ -1,0 +1,75 @@
+"""How a `contributors` study was fitted, and how its scores move under other protocols."""
+
+from typing import Any
+
+import pandas as pd
+
+from crashstats.present import formats
+from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.tables.comparison import BOOTSTRAP_NOTE, metric_columns, score_rows
+
+_METRICS = ("nll", "misclassification", "lift", "auc")
+_AS_ESTIMATE = {
+    "difference": "estimate",
+    "difference_low": "conf_low",
+    "difference_high": "conf_high",
+}
+
+
+def parameters_table(boosting: pd.DataFrame) -> Table:
+    fitted = boosting.iloc[0]
+    rows = [
+        Row(["Learning rate", f"{fitted['learning_rate']:g}"]),
+        Row(["Most leaves in a tree", formats.count(float(fitted["leaves"]))]),
+        Row(["Variables tried at each split", formats.count(float(fitted["variables_per_split"]))]),
+        Row(["Share of training rows for each tree", f"{fitted['subsample']:g}"]),
+        Row(["Number of trees", formats.count(float(fitted["trees"]))]),
+    ]
+    how = "chosen by cross-validation within the training rows"
+    note = f"The number of trees was {how if fitted['cross_validated'] else 'set in advance'}."
+    note += " It reached the limit, so a higher rate may fit better." * bool(fitted["at_limit"])
+    columns = [Column("Parameter", "left"), Column("Value")]
+    return Table("Parameters of the boosted model", columns, rows, [note], ["boosting"])
+
+
+def preparation_words(steps: Any) -> str:
+    """Return the steps of a study file's `preparation` as a phrase, which is empty for none."""
+    named = {
+        "mean and mode imputation": steps.impute,
+        f"removal of outliers beyond {steps.outlier_z or 0:g} standard deviations": steps.outlier_z,
+        "a symmetric moving average": steps.smooth,
+        "random undersampling": steps.undersample,
+        "SMOTE": steps.smote,
+    }
+    return formats.series(name for name, chosen in named.items() if chosen)
+
+
+def sensitivity_table(
+    sensitivity: pd.DataFrame, protocols: pd.DataFrame, study: Any, labels: Labels
+) -> Table:
+    coding = study.sensitivity.coding.label if study.sensitivity.coding else ""
+    names = {
+        "default": "This study",
+        "unscreened": "With flagged variables",
+        "prepared": "Prepared",
+        "uncorrected": "Prepared, not corrected",
+        "recoded": coding,
+        "recoded_prepared": f"{coding}, prepared",
+    }
+    scores = sensitivity.rename(columns={"protocol": "model"})
+    gains = scores[scores["metric"] == "auc"].drop(columns=["estimate", "conf_low", "conf_high"])
+    gains = gains.rename(columns=_AS_ESTIMATE).assign(metric="AUC difference")
+    shown = [*_METRICS, "AUC difference"]
+    rows = score_rows(pd.concat([scores, gains]), shown, names.__getitem__)
+    fit = protocols[protocols["protocol"] == "prepared"].iloc[0]
+    notes = [
+        f"{BOOTSTRAP_NOTE} The difference is from the first row, and paired.",
+        f"Prepared: all {fit['variables']} variables, with "
+        f"{preparation_words(study.sensitivity.preparation) or 'no preparation'} on the training "
+        f"rows. That dropped {formats.count(float(fit['outliers']))} outliers, and gave "
+        f"{formats.count(float(fit['n']))} rows with {formats.count(float(fit['events']))} events. "
+        "Probabilities are corrected back to the true class shares, except where stated.",
+    ]
+    caption = f"{labels.outcome}: boosting under other protocols, on the same test rows"
+    columns = [Column("Protocol", "left"), *metric_columns(shown)]
+    return Table(caption, columns, rows, notes, ["sensitivity", "protocols"])

@@ -1,0 +1,1 @@
+"""The `contributors` kind: what is associated with a binary outcome, by gradient boosting."""

@@ -1,0 +1,73 @@
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import planted
+
+from crashstats.errors import DataError
+from crashstats.models.leakage import kept_variables, screen
+from crashstats.models.splits import holdout
+from crashstats.stats.sample import make_sample
+
+
+def reasons(data, outcome, variables=None, seed=1):
+    sample = make_sample(data, outcome, variables)
+    found = screen(sample.take(holdout(sample, 0.4, seed)[0]))
+    return found[found["leaks"]].set_index("variable")["reason"].to_dict()
+
+
+def test_each_kind_of_planted_leak_is_caught_and_strong_predictors_pass():
+    data, rng = planted(5000, unknown=True), np.random.default_rng(1)
+    fled = data["fled"] == 1
+    data["licence"] = pd.Series("Full", data.index).mask(fled & (rng.random(5000) < 0.5))
+    data["charge"] = np.where(fled ^ (rng.random(5000) < 0.03), "Fleeing", "Other")
+    data["fine"] = rng.uniform(0, 100, 5000) + 100 * fled
+    data["followed_up"] = fled | (rng.random(5000) < 0.25)
+    data["strong"] = rng.normal(1.3 * fled)
+    data["street"] = rng.integers(900, size=5000).astype(str)
+    assert reasons(data, "fled") == {
+        "licence": "unknown",
+        "charge": "restates",
+        "fine": "restates",
+        "followed_up": "rules out",
+    }
+
+
+def test_a_leak_is_found_among_many_classes():
+    data = planted(2000).assign(lanes=lambda d: d["age"].mask(d["road"] == "Rural"))
+    assert reasons(data, "road") == {"lanes": "unknown"}
+
+
+def test_a_flagged_variable_can_be_put_back():
+    sample = make_sample(planted(500).assign(copy=lambda d: d["fled"]), "fled", ["copy"])
+    assert kept_variables(screen(sample, ["copy"])) == ["copy"]
+    with pytest.raises(DataError, match="keep_leaking"):
+        kept_variables(screen(sample))
+    with pytest.raises(DataError, match='Did you mean "copy"'):
+        screen(sample, ["cpy"])
+
+
+def test_crss_body_type_injury_and_alcohol_leak_and_time_of_day_does_not(real_data):
+    unknown = {"BODY_TYP": [98, 99], "MAX_VSEV": [9], "VEH_ALCH": [9], "HOUR": [99]}
+    columns = ["CASENUM", "VEH_NO", "HIT_RUN", "BODY_TYP", "MAX_VSEV", "VEH_ALCH"]
+    data = pd.read_csv(
+        real_data / "nhtsa/crss2020/combo.zip", usecols=columns, dtype={"CASENUM": str}
+    )
+    data = data.dropna().drop_duplicates(["CASENUM", "VEH_NO"])
+    with zipfile.ZipFile(real_data / "nhtsa/crss2020/accident.csv.zip") as archive:
+        hours = pd.read_csv(archive.open("accident.csv"), usecols=["CASENUM", "HOUR"])
+    data = data.assign(CASENUM=data["CASENUM"].str.strip("'").astype("int64")).merge(hours)
+    for name, codes in unknown.items():
+        data[name] = data[name].mask(data[name].isin(codes)).astype("category")
+    for seed in range(5):
+        for rows in (data, data[data["VEH_NO"] == 1]):
+            found = reasons(rows, "HIT_RUN", list(unknown), seed)
+            assert found == dict.fromkeys(["BODY_TYP", "MAX_VSEV", "VEH_ALCH"], "unknown")
+
+
+def test_montgomerys_actions_leak_and_location_does_not(real_data):
+    data = pd.read_csv(real_data / "montgomery/non-motorists.csv", keep_default_na=False)
+    data = data[data["At Fault"].isin(["Yes", "No"]) & (data["Pedestrian Type"] == "PEDESTRIAN")]
+    found = reasons(data, "At Fault", ["Pedestrian Location", "Pedestrian Actions"])
+    assert found == {"Pedestrian Actions": "restates"}
