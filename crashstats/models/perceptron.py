@@ -72,7 +72,7 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit_counts(self, inputs: Floats, counts: Floats) -> Self:
         """Fit to distinct rows, given how many cases of each class (in columns) each row has."""
         totals = counts.sum(axis=1)
-        centre, scale = _standards(inputs[totals > 0], totals[totals > 0])
+        centre, scale = standards(inputs[totals > 0], totals[totals > 0])
         self.penalty_ = self.penalty or default_penalty(max(inputs.shape[1], 1))
         network = Network((inputs - centre) / scale, counts, self.hidden, self.penalty_)
         draws = check_random_state(self.random_state)
@@ -100,7 +100,7 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.classes_[highest]
 
 
-def _standards(inputs: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def standards(inputs: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Return each column's centre and scale. A 0/1 column's commoner value becomes its zero."""
     mean = np.average(inputs, axis=0, weights=weights)
     centre, scale = mean.round(9).round(), np.ones_like(mean)

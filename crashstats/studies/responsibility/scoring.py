@@ -1,0 +1,74 @@
+"""How well the network and its rivals classify: on the test rows, and in cross-validation."""
+
+from functools import partial
+
+import pandas as pd
+
+from crashstats.models.comparison import compare, fit_models, predictions
+from crashstats.models.cross_fitting import repeated_scores
+from crashstats.models.registry import FITTERS
+from crashstats.results.frame import Frame
+from crashstats.seeds import step_seed
+from crashstats.stats import class_scores
+from crashstats.stats.stacking import stacked
+from crashstats.studies.responsibility.fitted import Fitted, recipe_of
+
+# The tree is judged on accuracy here, so it is grown for that, and not under equal priors.
+_TREE = {"priors": "data", "min_leaf": 7, "max_depth": 10, "folds": 5}
+
+
+def frames(fitted: Fitted) -> dict[str, Frame]:
+    found = _comparison(fitted) | _by_class(fitted)
+    if fitted.repeats:
+        found["cross_validation"] = Frame(
+            _cross_validation(fitted), "Mean scores over repeated folds, and each minus the MLP's."
+        )
+    if fitted.sizes is not None:
+        found["hidden_sizes"] = Frame(fitted.sizes, "Five-fold scores of each hidden size.")
+    return found
+
+
+def _comparison(fitted: Fitted) -> dict[str, Frame]:
+    study, test = fitted.study, fitted.test
+    rivals = fit_models(fitted.train, study.models, seed=study.seed, settings={"cart": _TREE})
+    found = predictions({"mlp": fitted.original.network, **rivals}, test.predictors)
+    comparison = compare(test, found, seed=study.seed)
+    for name, probabilities in found.items():
+        comparison.draws[name] |= class_scores.overall_draws(
+            test.y, probabilities, comparison.resamples
+        )
+    return {
+        "comparison": Frame(comparison.scores(), "Each model's scores on the test rows."),
+        "differences": Frame(comparison.differences("mlp"), "Each test score minus the MLP's."),
+    }
+
+
+def _by_class(fitted: Fitted) -> dict[str, Frame]:
+    test, resamples = fitted.test, fitted.resamples
+    networks = {"mlp": fitted.original.network, "retrained": fitted.retrained.network}
+    found = predictions(networks, test.predictors).items()
+    return {
+        "class_scores": Frame(
+            stacked(
+                {name: class_scores.by_class(test, p, resamples) for name, p in found}, "model"
+            ),
+            "Each class against the rest, on the test rows as recorded.",
+        ),
+        "confusion": Frame(
+            stacked({name: class_scores.confusion_frame(test, p) for name, p in found}, "model"),
+            "Test rows by recorded class and predicted class.",
+        ),
+        "roc": Frame(
+            stacked({name: class_scores.roc_frame(test, p) for name, p in found}, "model"),
+            "Each class's ROC curve on the test rows.",
+        ),
+    }
+
+
+def _cross_validation(fitted: Fitted) -> pd.DataFrame:
+    study = fitted.study
+    rivals = {name: FITTERS[name] for name in [*study.models, "baseline"]}
+    if "cart" in rivals:
+        rivals["cart"] = partial(rivals["cart"], **_TREE)
+    fitters = {"mlp": recipe_of(study), **rivals}
+    return repeated_scores(fitted.sample, fitters, fitted.repeats, step_seed(study.seed, "repeats"))
