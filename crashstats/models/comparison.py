@@ -11,7 +11,6 @@ import pandas as pd
 from crashstats.errors import DataError, suggestion
 from crashstats.models.classifier import Classifier
 from crashstats.models.registry import FITTERS
-from crashstats.models.stacking import stacked
 from crashstats.parallel import run_all
 from crashstats.seeds import step_seed
 from crashstats.stats import curves
@@ -20,6 +19,7 @@ from crashstats.stats.patterns import collapse
 from crashstats.stats.resamples import Resamples
 from crashstats.stats.sample import Sample
 from crashstats.stats.scores import Draws, difference_frame, score_draws, score_frame
+from crashstats.stats.stacking import stacked
 
 _BLOCK_ROWS = 50_000
 

@@ -16,12 +16,12 @@ from crashstats.models.grids import Grid, contrasts
 from crashstats.models.importance import gain_shares, permutation_importance
 from crashstats.models.preparation import prepare
 from crashstats.models.registry import FITTERS
-from crashstats.models.stacking import stacked
 from crashstats.parallel import run_all
 from crashstats.seeds import step_seed
 from crashstats.stats.design import Floats
 from crashstats.stats.resamples import Resamples, cluster_numbers, design_effect
 from crashstats.stats.sample import Sample, is_factor
+from crashstats.stats.stacking import stacked
 
 REFITS = 20
 _MOST_REFIT_ROWS = 50_000
@@ -47,7 +47,7 @@ class Explanation:
     preparation: Mapping[str, Any]
 
     def importance(self) -> pd.DataFrame:
-        """Return each variable's share of split gain and its permutation importance, as `metric`."""
+        """Return each variable's share of split gain and permutation importance, by `metric`."""
         gain = self._limits("gain").clip(0, 1).assign(variable=self.train.variables)
         resamples = Resamples.draw(self.test, step_seed(self.seed, "resamples"))
         permuted = permutation_importance(self.model, self.test, resamples, seed=self.seed)
@@ -79,7 +79,7 @@ class Explanation:
         return self._dependence.interactions()
 
     def pairs(self) -> pd.DataFrame:
-        """Return joint dependence for pairs of the top three by gain, and for the strongest pair."""
+        """Return joint dependence for pairs of the top three by gain, and the strongest pair."""
         order = np.argsort(-gain_shares(self.model).round(9), kind="stable")
         chosen = list(combinations([self.train.variables[i] for i in order[:3]], 2))
         for first, second in self.interactions[["variable", "other"]].head(1).to_numpy():

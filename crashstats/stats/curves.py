@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from crashstats.stats.design import Floats, Mask
-from crashstats.stats.proportions import wilson
+from crashstats.stats.rates import group_rates
 from crashstats.stats.resamples import Resamples
 from crashstats.stats.scores import ranked
 
@@ -32,8 +32,7 @@ def threshold_curve(event: Mask, score: Floats, weights: Floats) -> pd.DataFrame
 def calibration(event: Mask, probability: Floats, resamples: Resamples) -> pd.DataFrame:
     """Return the mean `predicted` probability and the observed rate in up to ten equal bands.
 
-    Tied rows share a band. Limits are Wilson's, on the rows that the band is worth: Kish's
-    effective number, or fewer where the resamples vary more than that implies.
+    Tied rows share a band. Limits are those of `group_rates`.
     """
     weights = resamples.weights
     rank, by_rank = ranked(event, -probability, weights)
@@ -41,14 +40,8 @@ def calibration(event: Mask, probability: Floats, resamples: Resamples) -> pd.Da
     middle = ((np.cumsum(size) - size / 2) / size.sum()).round(10)
     bands = int(np.clip(len(event) // 30, 2, 10))
     band = np.minimum(middle * bands, bands - 1).astype(int)[rank]
-    totals = resamples.totals(2 * band + event, 2 * bands).reshape(-1, bands, 2)
-    weight = totals[0].sum(axis=1)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        rates = totals[..., 1] / totals.sum(axis=2)
-        variance = np.ma.masked_invalid(rates[1:]).var(axis=0).filled(np.nan)
-        kish = weight**2 / np.bincount(band, weights**2, bands)
-        worth = np.fmin(kish, rates[0] * (1 - rates[0]) / variance) / resamples.widening**2
-        predicted = np.bincount(band, weights * probability, bands) / weight
-    columns = {"n": np.bincount(band, minlength=bands), "predicted": predicted}
-    frame = pd.DataFrame(columns | wilson(rates[0], worth)).drop(columns="std_error")
+    weight = np.bincount(band, weights, bands)
+    predicted = np.bincount(band, weights * probability, bands) / np.where(weight > 0, weight, 1)
+    frame = group_rates(event, band, bands, resamples).drop(columns="share")
+    frame.insert(0, "predicted", predicted)
     return frame[weight > 0].reset_index(drop=True)

@@ -90,7 +90,7 @@ def test_neither_row_order_nor_the_scale_of_weights_moves_a_score(seed, scale):
     score, order = np.array(R["scores"]["coarse"]), np.random.default_rng(seed).permutation(len(Y))
     _, before = ranked(Y == 1, score, WEIGHTS)
     _, after = ranked(Y[order] == 1, score[order], scale * WEIGHTS[order])
-    assert (lift(after), auc(after)) == pytest.approx((lift(before), auc(before)))
+    np.testing.assert_allclose([lift(after), auc(after)], [lift(before), auc(before)])
 
 
 def test_doing_nothing_scores_chance():

@@ -1,4 +1,4 @@
-"""Figures that explain boosted trees: importance, and partial dependence on one or two variables."""
+"""Figures that explain boosted trees: importance and partial dependence."""
 
 from collections.abc import Sequence
 from textwrap import wrap
