@@ -23,7 +23,7 @@ from crashstats.results.manifest import (
 )
 from crashstats.studies import kinds
 from crashstats.studies.context import Context
-from crashstats.studies.schema import Study
+from crashstats.studies.schema import BaseStudy
 from crashstats.studies.study_file import parse_study, study_text
 
 
@@ -38,7 +38,7 @@ class Status(Enum):
 @dataclass(frozen=True)
 class StudyFile:
     name: str
-    study: Study
+    study: BaseStudy
     sha256: str
 
 

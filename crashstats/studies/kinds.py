@@ -4,18 +4,18 @@ from importlib import import_module
 
 from crashstats.results.frame import Frame
 from crashstats.studies.context import Context
-from crashstats.studies.schema import Study
+from crashstats.studies.schema import BaseStudy
 
-KINDS = ("contributors", "spacing", "responsibility")
+KINDS = ("contributors", "spacing", "responsibility", "replication")
 
 
-def schema_of(kind: str) -> type[Study]:
+def schema_of(kind: str) -> type[BaseStudy]:
     module = import_module(f"crashstats.studies.{kind}.schema")
-    schema: type[Study] = getattr(module, f"{kind.title()}Study")
+    schema: type[BaseStudy] = getattr(module, f"{kind.title()}Study")
     return schema
 
 
-def compute(study: Study, context: Context) -> dict[str, Frame]:
+def compute(study: BaseStudy, context: Context) -> dict[str, Frame]:
     module = import_module(f"crashstats.studies.{study.kind}.compute")
     frames: dict[str, Frame] = module.compute(study, context)
     return frames

@@ -18,7 +18,7 @@ from crashstats.stats.sample import Sample, as_factor, make_sample, typed_predic
 from crashstats.studies.classification import classification
 from crashstats.studies.context import Context
 from crashstats.studies.outcome import blank_rows, check_event_is_clear, outcome_classes
-from crashstats.studies.schema import Study, Variable
+from crashstats.studies.schema import BaseStudy, Study, Variable
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def read_inputs(
     return _excluded(study, frame, steps)
 
 
-def read_input(name: str, study: Study, context: Context) -> pd.DataFrame:
+def read_input(name: str, study: BaseStudy, context: Context) -> pd.DataFrame:
     """Return one input: its files stacked, and its own SQL applied."""
     return _read(name, study, context)[0]
 
@@ -125,7 +125,7 @@ def _recoded(column: pd.Series, spec: Variable) -> pd.Series:
     return column
 
 
-def _read(name: str, study: Study, context: Context) -> tuple[pd.DataFrame, Steps]:
+def _read(name: str, study: BaseStudy, context: Context) -> tuple[pd.DataFrame, Steps]:
     spec, files = study.inputs[name], context.files[name]
     source = files[0].name if len(files) == 1 else spec.path
     if spec.layout == "nhtsa":

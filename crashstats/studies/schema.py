@@ -69,11 +69,11 @@ class SurveyDesign(Section):
     """The rule for a stratum with one cluster, as in R's `survey.lonely.psu`."""
 
 
-class Study(Section):
-    """A study file."""
+class BaseStudy(Section):
+    """The keys of a study file of any kind."""
 
     kind: str
-    """`contributors`, `spacing` or `responsibility`."""
+    """`contributors`, `spacing`, `responsibility` or `replication`."""
     title: str | None = None
     """The report's title."""
     authors: list[str] = []
@@ -88,12 +88,17 @@ class Study(Section):
     """Plain text on this study's own limits, a paragraph each."""
     simulated: str | None = None
     """For made-up rows: a sentence that says so, printed in the title block and under tables."""
-    unit: str = "crashes"
-    """What one row is, in the plural."""
     seed: int = 1
     """The seed from which every random step draws its own."""
     inputs: dict[str, Input] = Field(min_length=1)
     """The input tables, by the names that `sql` uses."""
+
+
+class Study(BaseStudy):
+    """A study of one outcome in one table of cases."""
+
+    unit: str = "crashes"
+    """What one row is, in the plural."""
     sql: str | None = None
     """A DuckDB query over the inputs that gives one row a case."""
     exclude: list[Exclusion] = []

@@ -11,7 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from crashstats.errors import StudyError, suggestion
 from crashstats.studies.kinds import KINDS, schema_of
-from crashstats.studies.schema import Study
+from crashstats.studies.schema import BaseStudy
 
 Location = tuple[int | str, ...]
 
@@ -23,7 +23,7 @@ def study_text(path: Path) -> str:
         raise StudyError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from error
 
 
-def parse_study(text: str, name: str) -> Study:
+def parse_study(text: str, name: str) -> BaseStudy:
     """Return the checked study. YAML 1.2 is used, so Yes, No and Off are text."""
     try:
         content = YAML(typ="safe", pure=True).load(text)
@@ -41,7 +41,7 @@ def parse_study(text: str, name: str) -> Study:
         raise StudyError("\n".join(_problems(error, schema, text, name))) from error
 
 
-def _problems(error: ValidationError, schema: type[Study], text: str, name: str) -> list[str]:
+def _problems(error: ValidationError, schema: type[BaseStudy], text: str, name: str) -> list[str]:
     """Return one sentence for each faulty key. Mistyped keys come first: they cause the rest."""
     content = YAML().load(text)
     by_place: dict[tuple[Location, str], str] = {}
@@ -67,7 +67,7 @@ def _in_file(content: Any, location: Location) -> tuple[Location, int]:
     return tuple(place), line
 
 
-def _sentence(details: ErrorDetails, place: Location, schema: type[Study]) -> str:
+def _sentence(details: ErrorDetails, place: Location, schema: type[BaseStudy]) -> str:
     path = ".".join(map(str, place))
     key = details["loc"][-1] if details["loc"] else ""
     if details["type"] == "extra_forbidden":

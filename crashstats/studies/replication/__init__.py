@@ -1,0 +1,1 @@
+"""The three papers' printed numbers, against what can be recomputed."""
