@@ -18,6 +18,7 @@ from crashstats.stats.tally import Unknown, check_unknown
 
 _CORRECTIONS = {"holm": "holm", "bonferroni": "bonferroni", "fdr": "fdr_bh"}
 _TEST = ("statistic", "df", "df_denominator", "p_value", "method")
+EVENT_COLUMNS = ("events", "estimate", "std_error", "conf_low", "conf_high", "rate_unweighted")
 Columns = dict[str, Any]
 
 
@@ -48,7 +49,7 @@ def describe(
             tested = table.weights if unknown == "level" else table.weights[:-1]
             part |= {"smd": factor_difference(tested)} if differences else {}
         else:
-            part = _number(table, classes, sample.survey, differences)
+            part = _number(table, classes, sample.survey, unknown, differences)
         parts.append({"variable": name} | part)
     if correction is not None:
         _correct(parts, correction)
@@ -76,7 +77,7 @@ def _factor(
 
 
 def _number(
-    table: Crosstab, classes: list[str], survey: Survey | None, differences: bool
+    table: Crosstab, classes: list[str], survey: Survey | None, unknown: Unknown, differences: bool
 ) -> Columns:
     counts, weights = table.counts[:-1], table.weights[:-1]
     if survey is None:
@@ -97,7 +98,7 @@ def _number(
     return {
         "level": np.array([None, unknown_name([])], object),
         "role": np.array(["number", "unknown"], object),
-        **_counts(known, classes, survey, covariance, 2),
+        **_counts(known, classes, survey, covariance, 1 + (unknown == "level")),
         **dict.fromkeys(_TEST, np.nan) | {"method": None} | test,
         **{key: np.array([value, np.nan]) for key, value in summaries.items()},
         **({"smd": number_difference(by_class)} if differences else {}),

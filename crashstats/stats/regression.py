@@ -36,13 +36,19 @@ class Regression:
     def method(self) -> str:
         return "Firth" if self.separated.any() else "maximum likelihood"
 
+    @property
+    def parameters(self) -> int:
+        return self.coefficients.size
+
+    def log_probabilities(self, matrix: Matrix) -> Floats:
+        return log_probabilities(matrix, self.coefficients)
+
     def predict_proba(self, predictors: pd.DataFrame) -> Floats:
         """Return class probabilities for typed predictors that have the sample's levels."""
-        return np.exp(log_probabilities(self.terms.matrix(predictors), self.coefficients))
+        return np.exp(self.log_probabilities(self.terms.matrix(predictors)))
 
     def log_likelihood(self) -> float:
-        logs = log_probabilities(self.matrix, self.coefficients)
-        return float((self.tally.weights * logs).sum())
+        return float((self.tally.weights * self.log_probabilities(self.matrix)).sum())
 
     def outcomes(self) -> list[tuple[str, str, Floats]]:
         """Return each row of coefficients' class, its reference class and its patterns' events."""

@@ -1,6 +1,6 @@
 """The one typed form in which rows reach every statistic and model."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -72,19 +72,9 @@ def make_sample(
     that is not the outcome or part of the design. With `event`, the outcome becomes that value
     against all others; without it, the outcome keeps all its classes.
     """
-    design_columns = [] if design is None else design.columns
-    if isinstance(variables, str):
-        variables = [variables]
-    if variables is None:
-        variables = [name for name in data.columns if name not in [outcome, *design_columns]]
-    require_columns(data, [outcome, *variables, *design_columns])
-    if outcome in variables:
-        raise DataError(f'"{outcome}" is the outcome, so it cannot also be a variable.')
-    if len(data) == 0:
-        raise DataError("The table has no rows.")
+    predictors, survey = typed_columns(data, variables, design, outcome)
     classes = _outcome(data[outcome].reset_index(drop=True), event)
-    survey = None if design is None else Survey.resolve(design, data)
-    sample = Sample(typed_predictors(data, variables), classes, survey)
+    sample = Sample(predictors, classes, survey)
     known = classes.notna().to_numpy()
     return sample if known.all() else sample.take(known)
 
@@ -99,17 +89,49 @@ def binary_sample(
 ) -> Sample:
     """Return `make_sample` with two classes. Only 0/1 and False/True need no `event`."""
     sample = make_sample(data, outcome, variables, event=event, design=design)
-    if event is None and sample.classes not in (["0", "1"], ["False", "True"]):
+    require_event(sample, event)
+    return sample
+
+
+def typed_columns(
+    data: pd.DataFrame, variables: Sequence[str] | None, design: Design | None, *outcome: str
+) -> tuple[pd.DataFrame, Survey | None]:
+    """Return the typed variables of every row, and the design resolved against them."""
+    if not isinstance(data, pd.DataFrame):
         raise DataError(
-            f'The outcome "{outcome}" has the values {listed(sample.classes)}. '
+            f"The data must be a pandas DataFrame, not {type(data).__name__}. "
+            "To read a file, use crashstats.read_table."
+        )
+    if not isinstance(design, Design | None):
+        raise DataError('design must be a Design, such as cs.Design(weights="WEIGHT").')
+    reserved = [*outcome, *([] if design is None else design.columns)]
+    if variables is None:
+        variables = [name for name in data.columns if name not in reserved]
+    names = [variables] if isinstance(variables, str) else list(variables)
+    require_columns(data, [*reserved, *names])
+    if outcome and outcome[0] in names:
+        raise DataError(f'"{outcome[0]}" is the outcome, so it cannot also be a variable.')
+    if len(data) == 0:
+        raise DataError("The table has no rows.")
+    return typed_predictors(data, names), None if design is None else Survey.resolve(design, data)
+
+
+def has_plain_event(sample: Sample) -> bool:
+    """Return whether the classes say by themselves which is the event."""
+    return sample.classes in (["0", "1"], ["False", "True"])
+
+
+def require_event(sample: Sample, event: object) -> None:
+    if event is None and not has_plain_event(sample):
+        raise DataError(
+            f'The outcome "{sample.outcome.name}" has the values {listed(sample.classes)}. '
             "Say which is the event, with event=..."
         )
-    return sample
 
 
 def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
     for name in names:
-        if name not in data.columns:
+        if not isinstance(name, Hashable) or name not in data.columns:
             raise DataError(f'"{name}" is not a column. {suggestion(name, data.columns)}')
         if not isinstance(data.columns.get_loc(name), int):
             raise DataError(f'More than one column is named "{name}". Rename all but one.')

@@ -24,15 +24,21 @@ def spearman(sample: Sample) -> pd.DataFrame:
     `levels`. `outcome` is the class that ranks highest, and `classes` their number.
     """
     require_variables(sample)
-    outcome = ordered_codes(sample.outcome)
-    rows = [
-        {"variable": name, "levels": len(column.array.categories) if is_factor(column) else np.nan}
-        | _correlation(ordered_codes(column), outcome, sample.survey)
-        for name, column in sample.predictors.items()
-    ]
     about = {"outcome": sample.classes[-1], "classes": len(sample.classes)}
-    about |= variance.design_columns(sample.survey)
-    return pd.DataFrame([row | about for row in rows])
+    return spearman_with(sample.predictors, sample.outcome, sample.survey, about)
+
+
+def spearman_with(
+    columns: pd.DataFrame, outcome: pd.Series, survey: Survey | None, about: dict[str, Any]
+) -> pd.DataFrame:
+    """Return each typed column's correlation with a factor or a number, then `about`."""
+    coded, about = ordered_codes(outcome), about | variance.design_columns(survey)
+    return pd.DataFrame(
+        {"variable": name, "levels": len(column.array.categories) if is_factor(column) else np.nan}
+        | _correlation(ordered_codes(column), coded, survey)
+        | about
+        for name, column in columns.items()
+    )
 
 
 def spearman_matrix(columns: pd.DataFrame, survey: Survey | None) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from crashstats.present.tables.variables import (
 )
 
 _MODELS = {"crude": "Crude", "adjusted": "Adjusted", "gbdt": "Boosted"}
-_NO_ESTIMATE = {"reference": "Reference", "aliased": "Aliased", "empty": "No rows"}
+NO_ESTIMATE = {"reference": "Reference", "aliased": "Aliased", "empty": "No rows"}
 
 
 @dataclass(frozen=True)
@@ -41,42 +41,58 @@ class Ratios:
                 found.cells[record["model"], record["outcome"], name, record["level"]] = record
         return found
 
+    @property
+    def counted(self) -> bool:
+        """Whether one column of counts is true of the table: other models have other rows."""
+        return len(self.models) == 1 or self.models[0] == "crude"
+
 
 def model_name(model: str) -> str:
     return _MODELS.get(model, model)
 
 
-def odds_ratio_table(frame: pd.DataFrame, labels: Labels) -> Table:
+def odds_ratio_table(
+    frame: pd.DataFrame, labels: Labels, tests: pd.DataFrame | None = None
+) -> Table:
     """Return a pair of columns for each `model`, and with many classes a block for each.
 
-    Rows with `model` "gbdt" need only `variable`, `level` and `estimate`.
+    Rows with `model` "gbdt" need only `variable`, `level` and `estimate`. `tests` has the
+    joint `p_value` of each `model` and `variable`, to go beside the variable's name.
     """
     ratios = Ratios.of(frame)
     tested = list(dict.fromkeys(frame.loc[frame["p_value"].notna(), "model"]))
     tested = tested if len(tested) <= 2 else []  # more would not fit the page
-    columns = [Column("Variable", "left"), Column("n")]
+    columns = [Column("Variable", "left"), *[Column("n")] * ratios.counted]
     for model in ratios.models:
         limits = frame.loc[frame["model"] == model, "conf_low"].notna().any()
         names = ["OR (95% CI)" if limits else "OR", *["p"] * (model in tested)]
         columns += [Column(name, spanner=model_name(model)) for name in names]
+    joint = {} if tests is None else tests.set_index(["model", "variable"]).to_dict("index")
     rows = []
     for outcome in ratios.outcomes:
         if len(ratios.outcomes) > 1:
             rows.append(Row([f"{outcome} against {frame['versus'].iloc[0]}"], "group"))
-        rows += _outcome_rows(ratios, outcome, tested, labels)
+        rows += _outcome_rows(ratios, outcome, tested, joint, labels)
     notes = [*ratio_notes(frame, labels), *_model_notes(frame, labels), *design_notes(frame)]
     return Table(f"Odds ratios for {labels.outcome}", columns, rows, notes, ("odds_ratios",))
 
 
-def ratio_cell(record: Record | None) -> str:
+def _ratio_cell(record: Record | None, first: Record) -> str:
+    """Return one model's estimate of a level, whose `first` record says what kind it is."""
     if record is None:
         return formats.MISSING
-    if record.get("status") in _NO_ESTIMATE:
-        return _NO_ESTIMATE[record["status"]]
-    keys = ("estimate", "conf_low", "conf_high")
-    value, low, high = (_ratio(record[key], record["role"] == "number") for key in keys)
+    if record["status"] in NO_ESTIMATE:
+        return NO_ESTIMATE[record["status"]]
+    if first["status"] == "reference" and record["estimate"] == 1:
+        return NO_ESTIMATE["reference"]
+    digits, width = 2, first["conf_high"] - first["conf_low"]
+    if first["role"] in ("number", "interaction") and 0 < width < 1:  # one unit may be a tiny step
+        digits = min(len(formats.significant(width, 2).partition(".")[2]), 8)
+    value, low, high = (
+        _ratio(record[key], digits) for key in ("estimate", "conf_low", "conf_high")
+    )
     limits = "" if low == high == formats.MISSING else f" ({formats.span(low, high)})"
-    return ("† " if record.get("status") == "separated" else "") + value + limits
+    return ("† " if record["status"] == "separated" else "") + value + limits
 
 
 def p_cell(record: Record | None) -> str:
@@ -90,7 +106,9 @@ def ratio_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     outcomes = list(dict.fromkeys(frame["outcome"].dropna()))
     event = f"{labels.outcome} = {outcomes[0]}" if len(outcomes) == 1 else "each class"
     kind = "logistic" if len(outcomes) == 1 else "multinomial logistic"
-    weighted = " Models are weighted; n is unweighted." if is_weighted(frame) else ""
+    if "events" not in frame:
+        event, kind = f"{outcomes[0]} of {labels.outcome}", "ordered logistic"
+    weighted = " Fits under a design are weighted; counts are not." if is_weighted(frame) else ""
     return [
         f"OR: odds ratio of {event} against {frame['versus'].iloc[0]}, by {kind} regression. "
         f"Confidence intervals (CI) and p are Wald's.{weighted}",
@@ -120,25 +138,31 @@ def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     return notes
 
 
-def _ratio(value: float, per_unit: bool) -> str:
+def _ratio(value: float, digits: int) -> str:
     if value > 1e6:
         return ">1,000,000"
     if value < 1e-6:
         return "<0.000001"
-    return formats.number(value, 3) if per_unit and 0.1 < value < 10 else formats.ratio(value)
+    return formats.number(value, digits) if value > 0.1 else formats.ratio(value)
 
 
-def _outcome_rows(ratios: Ratios, outcome: str, tested: Sequence[str], labels: Labels) -> list[Row]:
+def _outcome_rows(
+    ratios: Ratios,
+    outcome: str,
+    tested: Sequence[str],
+    joint: dict[tuple[str, str], Record],
+    labels: Labels,
+) -> list[Row]:
     def rows_of(name: str) -> list[Row]:
-        rows = [Row([labels.name(name)], "heading")]
+        head = [labels.name(name), *[""] * ratios.counted]
+        for model in ratios.models:
+            head += ["", *[p_cell(joint.get((model, name)))] * (model in tested)]
+        rows = [Row(head, "heading")]
         for level, first in ratios.levels[name].items():
-            cells = [level_label(first, labels), formats.count(first["n"])]
+            cells = [level_label(first, labels), *[formats.count(first["n"])] * ratios.counted]
             for model in ratios.models:
                 record = ratios.cells.get((model, outcome, name, level))
-                cell = ratio_cell(record)
-                if record and first["status"] == "reference" and record["estimate"] == 1:
-                    cell = _NO_ESTIMATE["reference"]
-                cells += [cell, *[p_cell(record)] * (model in tested)]
+                cells += [_ratio_cell(record, first), *[p_cell(record)] * (model in tested)]
             rows.append(Row(cells, indent=1))
         return rows
 
@@ -161,7 +185,7 @@ def _model_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     adjusted = frame[
         (frame["model"] == "adjusted") & (frame["outcome"] == frame["outcome"].iloc[0])
     ]
-    if len(adjusted):
+    if len(adjusted) and (frame["model"] == "crude").any():
         left = [
             labels.name(v) for v in frame["variable"].unique() if v not in set(adjusted["variable"])
         ]

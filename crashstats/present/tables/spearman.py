@@ -25,8 +25,10 @@ def spearman_table(frame: pd.DataFrame, labels: Labels) -> Table:
         return [Row(cells)]
 
     first = frame.iloc[0]
-    notes = [f"{_ORDER} The highest rank of {labels.outcome} is {first['outcome']}."]
-    if first["classes"] > 2:
+    notes = [_ORDER]
+    if "outcome" in first:
+        notes[0] += f" The highest rank of {labels.outcome} is {first['outcome']}."
+    if first.get("classes", 0) > 2:
         notes[0] += f" If its classes {_UNORDERED}"
     if (frame["levels"] > 2).any():
         notes.append(f"† More than two levels: if they {_UNORDERED}")

@@ -47,14 +47,24 @@ def level_label(record: Mapping[str, Any], labels: Labels) -> str:
 
 
 def is_weighted(frame: pd.DataFrame) -> bool:
-    return "weights" in str(frame["design"].iloc[0])
+    return any("weights" in str(design) for design in frame["design"].unique())
 
 
 def design_notes(frame: pd.DataFrame) -> list[str]:
     """Return the note that states a frame's survey design, if it has one."""
-    first = frame[frame["design"].notna()].iloc[0]
-    if first["design"] == "none":
-        return []
+    designs = frame[["design", "design_df", "design_effect"]].dropna(subset="design")
+    notes = [
+        _design_note(d)
+        for d in designs.drop_duplicates().to_dict("records")
+        if d["design"] != "none"
+    ]
+    if notes and len(designs.drop_duplicates()) > 1:  # models side by side, which differ in design
+        firsts = frame.drop_duplicates("model").to_dict("records")
+        return [f"{d['model']}: {_design_note(d)}" for d in firsts if d["design"] != "none"]
+    return notes
+
+
+def _design_note(first: Record) -> str:
     parts = (
         "independent rows" if first["design"] == "rows" else formats.series(first["design"].split())
     )
@@ -65,7 +75,7 @@ def design_notes(frame: pd.DataFrame) -> list[str]:
     if first["design_effect"] != 1:
         effect = formats.number(first["design_effect"])
         note += f" Variances are multiplied by a stated design effect of {effect}."
-    return [note]
+    return note
 
 
 def test_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:

@@ -1,0 +1,53 @@
+"""`cs.describe`: a table of variables by outcome, with tests."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+import pandas as pd
+
+from crashstats.api.tabulated import Names, Tabulated, labelled
+from crashstats.errors import DataError
+from crashstats.present.tables.descriptives import descriptives_table, summary_table
+from crashstats.stats import describe as stats
+from crashstats.stats.design import Design
+from crashstats.stats.sample import has_plain_event, make_sample
+from crashstats.stats.tally import Unknown
+
+
+def describe(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    event: object = None,
+    design: Design | None = None,
+    percent: Literal["column", "row", "rate"] = "column",
+    unknown: Unknown = "drop",
+    differences: bool = False,
+    correction: Literal["holm", "bonferroni", "fdr"] | None = None,
+    labels: Names = None,
+    units: Names = None,
+    seed: int = 1,
+) -> Tabulated:
+    """Return each variable's counts or summaries in each outcome class, with a named test.
+
+    `percent` is of the "column" or the "row"; "rate" gives the event's rate with its interval.
+    Unknown values are counted in a row of their own, variable by variable; `unknown="level"` also
+    puts them in the percentages and tests. `differences` adds standardised differences, and
+    `correction` p-values corrected for the number of variables. `seed` is for Monte Carlo tests.
+    """
+    if percent not in ("column", "row", "rate"):
+        raise DataError(f'percent is "{percent}". It must be "column", "row" or "rate".')
+    sample = make_sample(data, outcome, variables, event=event, design=design)
+    known_event = event is not None or has_plain_event(sample)
+    if percent == "rate" and not known_event:
+        raise DataError(f'Rates need an event. Say which value of "{outcome}", with event=...')
+    frame = stats.describe(
+        sample, unknown, seed=seed, differences=differences, correction=correction
+    )
+    if not known_event:  # no class is taken for the event by a guess
+        frame = frame.drop(columns=list(stats.EVENT_COLUMNS), errors="ignore")
+    lay_out = descriptives_table if percent == "rate" else partial(summary_table, percent=percent)
+    names = labelled(outcome, labels, units)
+    return Tabulated(frame, partial(lay_out, labels=names), len(data) - len(sample))

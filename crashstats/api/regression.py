@@ -1,0 +1,100 @@
+"""What the binary, multinomial and ordered logits share, and `cs.side_by_side`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from crashstats.api.result import Result
+from crashstats.api.tabulated import Plotted, noting_no_outcome
+from crashstats.errors import DataError, listed
+from crashstats.present.exhibits import Labels, Table
+from crashstats.present.figures import theme
+from crashstats.present.figures.forest import forest_plot
+from crashstats.present.tables.regression import regression_table
+from crashstats.stats import diagnostics
+from crashstats.stats.new_rows import recoded
+from crashstats.stats.regression import Regression, coefficients
+from crashstats.stats.wald import as_ratios
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RegressionResult(Result):
+    """A fitted logit. `rows` were given, and `with_outcome` of them had an outcome."""
+
+    model: Regression
+    labels: Labels
+    rows: int
+    with_outcome: int
+
+    def tidy(self, exponentiate: bool = False) -> pd.DataFrame:
+        """Return the log-odds coefficients, or odds ratios, with Wald intervals and tests.
+
+        `status` says which rows are a reference, separated, aliased or empty.
+        """
+        frame = self._coefficients()
+        return pd.DataFrame(as_ratios(dict(frame.items()))) if exponentiate else frame
+
+    def glance(self) -> pd.DataFrame:
+        """Return the fit's statistics. `n_dropped` counts rows with an unknown variable."""
+        fit = diagnostics.fit_statistics(self.model)
+        return pd.DataFrame([fit | {"n_dropped": self.with_outcome - fit["n"]}])
+
+    def joint_tests(self) -> pd.DataFrame:
+        """Return the Wald test of all the levels of each variable and interaction."""
+        return diagnostics.joint_tests(self.model)
+
+    def predict(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Return each class's probability, or NaN for a row that the model would have dropped."""
+        predictors, usable = recoded(data, self.model.terms)
+        classes = self.model.tally.sample.classes
+        probabilities = np.full((len(data), len(classes)), np.nan)
+        probabilities[usable] = self.model.predict_proba(predictors[usable])
+        return pd.DataFrame(probabilities, data.index, classes)
+
+    def plot(self) -> "Figure":
+        """Return the forest plot of the odds ratios."""
+        return theme.drawn(forest_plot(self.tidy(True).assign(model=""), self.term_labels()))
+
+    def layout(self) -> Table:
+        return noting_no_outcome(side_by_side({"": self}).layout(), self.rows - self.with_outcome)
+
+    def term_labels(self) -> Labels:
+        """Return the labels, with one for each interaction."""
+        terms = self.model.terms.terms[1:]
+        names = {" × ".join(term): " × ".join(map(self.labels.name, term)) for term in terms}
+        return replace(self.labels, variables=names)
+
+    def _coefficients(self) -> pd.DataFrame:
+        return coefficients(self.model)
+
+
+def side_by_side(models: Mapping[str, RegressionResult] | Sequence[RegressionResult]) -> Plotted:
+    """Return the odds ratios of several logits of one outcome, in one table and one plot."""
+    if isinstance(models, Sequence):
+        models = {f"Model {at}": fit for at, fit in enumerate(models, 1)}
+    fits = models.values() if isinstance(models, Mapping) else []
+    if not fits or not all(isinstance(fit, RegressionResult) for fit in fits):
+        raise DataError('side_by_side needs fitted logits: {"Base": cs.logit(...), "Full": ...}.')
+    kinds = {f"{fit.labels.outcome}: {', '.join(fit.model.tally.sample.classes)}" for fit in fits}
+    if len(kinds) > 1 or len({type(fit.model) for fit in fits}) > 1:
+        raise DataError(
+            f"The models must be of one kind, with the same outcome classes. "
+            f"Found {listed(sorted(kinds))}."
+        )
+    ratios, tests, glances = (
+        pd.concat({str(name): part(fit) for name, fit in models.items()}, names=["model"])
+        .reset_index("model")
+        .reset_index(drop=True)
+        for part in (lambda f: f.tidy(True), RegressionResult.joint_tests, RegressionResult.glance)
+    )
+    names = {key: name for fit in fits for key, name in fit.term_labels().variables.items()}
+    labels = replace(next(iter(fits)).labels, variables=names)
+    lay_out = partial(regression_table, tests=tests, fits=glances, labels=labels)
+    return Plotted(ratios, lay_out, picture=partial(forest_plot, labels=labels))

@@ -1,0 +1,64 @@
+"""Average marginal effects of a binary logit, on the probability scale."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from crashstats.stats.design import Floats
+from crashstats.stats.regression import Regression
+from crashstats.stats.terms import Slot
+from crashstats.stats.variance import design_columns, standard_errors
+from crashstats.stats.wald import wald
+
+
+def marginal_effects(model: Regression) -> pd.DataFrame:
+    """Return the mean change in probability, over the rows and with their weights.
+
+    For a level, every row is moved to it from the reference. For a number, it is the derivative,
+    over the rows where the number is known. Errors are by the delta method, with the rows fixed.
+    """
+    slots, effects = [], []
+    for name, coding in model.terms.codings.items():
+        own = [slot for slot in model.terms.slots if slot.variable == name][: len(coding.slots)]
+        if own[0].role == "number":
+            own, found = own[:1], [_slope(model, name)]
+        else:
+            means = [_mean_at(model, slot) for slot in own]
+            reference = means[[slot.status for slot in own].index("reference")]
+            found = [mean - reference for mean in means]
+        slots += own
+        effects += [
+            effect * (np.nan if slot.status in ("empty", "aliased") else 1)
+            for slot, effect in zip(own, found, strict=True)
+        ]
+    estimates, gradients = np.array(effects)[:, 0], np.array(effects)[:, 1:]
+    errors = standard_errors(((gradients @ model.covariance) * gradients).sum(axis=1))
+    columns = wald(estimates, np.where(errors > 0, errors, np.nan), model.df)
+    about = {"outcome": model.tally.sample.classes[1]} | design_columns(model.tally.sample.survey)
+    return pd.DataFrame(slots).assign(**columns, **about)
+
+
+def _mean_at(model: Regression, slot: Slot) -> Floats:
+    """Return the mean probability with every row at one level, followed by its gradient."""
+    frame = model.tally.patterns.copy(deep=False)
+    levels = frame[slot.variable].array.categories
+    code = -1 if slot.role == "unknown" else levels.get_loc(slot.level)
+    frame[slot.variable] = pd.Categorical.from_codes(np.full(len(frame), code), levels)
+    matrix, weights = model.terms.matrix(frame), model.tally.weights.sum(axis=1)
+    risk = expit(matrix @ model.coefficients[0])
+    return np.asarray(np.r_[weights @ risk, (weights * risk * (1 - risk)) @ matrix] / weights.sum())
+
+
+def _slope(model: Regression, name: str) -> Floats:
+    """Return the mean derivative of the probability in a number, followed by its gradient."""
+    frame = model.tally.patterns.copy(deep=False)
+    known = frame[name].notna().to_numpy()
+    weights = model.tally.weights.sum(axis=1) * known
+    frame[name] = np.where(known, 1.0, np.nan)
+    change = model.terms.matrix(frame)
+    frame[name] = np.where(known, 0.0, np.nan)
+    change = change - model.terms.matrix(frame)  # exact, as each column is linear in the number
+    risk, slope = expit(model.matrix @ model.coefficients[0]), change @ model.coefficients[0]
+    density = weights * risk * (1 - risk) / (weights.sum() or np.nan)
+    gradient = density @ change + (density * (1 - 2 * risk) * slope) @ model.matrix
+    return np.asarray(np.r_[density @ slope, gradient])
