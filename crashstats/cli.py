@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -32,6 +33,12 @@ Data = Annotated[
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cores for the fits. All, by default.")]
 Results = Annotated[str, typer.Argument(help="A folder, an archive or a git revision.")]
 Every = Annotated[bool, typer.Option("--all", help="List every change, however many.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Member = Annotated[str | None, typer.Option(help="The file within a zip.")]
+Encoding = Annotated[str | None, typer.Option(help="The encoding of a text file.")]
+Delimiter = Annotated[str | None, typer.Option(help="The character between cells.")]
+Header = Annotated[int | None, typer.Option(min=1, help="The row of column names.")]
+Decimal = Annotated[str | None, typer.Option(help="The decimal mark.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster for the fits.")]
 
 
@@ -101,12 +108,12 @@ def new(
         Literal["non-event", "drop"] | None, typer.Option(help="What an empty outcome means.")
     ] = None,
     example: Annotated[str | None, typer.Option(help="A bundled study to copy instead.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
-    member: Annotated[str | None, typer.Option(help="The file within a zip.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding of a text file.")] = None,
-    delimiter: Annotated[str | None, typer.Option(help="The character between cells.")] = None,
-    header: Annotated[int | None, typer.Option(min=1, help="The row of column names.")] = None,
-    decimal: Annotated[str | None, typer.Option(help="The decimal mark.")] = None,
+    sheet: Sheet = None,
+    member: Member = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    header: Header = None,
+    decimal: Decimal = None,
 ) -> None:
     """Make a project around your file, with a study that runs unedited."""
     from crashstats.project.new import example_project, new_project
@@ -121,6 +128,34 @@ def new(
     else:
         raise CrashstatsError("Give either --data FILE and --outcome COLUMN, or --example NAME.")
     print("\n".join(lines))
+
+
+@app.command()
+def predict(
+    study: Study,
+    cases: Annotated[Path, typer.Argument(help="A table with a row for each new case.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The CSV to write. Printed, by default.")
+    ] = None,
+    case_sheets: Annotated[
+        Path | None, typer.Option(help="An .html or .pdf file to write, with a page a case.")
+    ] = None,
+    sheet: Sheet = None,
+    member: Member = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    dates: Annotated[str | None, typer.Option(help="day-first or month-first.")] = None,
+) -> None:
+    """Score new cases with a study's stored model, and say which need a person."""
+    from crashstats.project.predict import predict
+
+    file = {"sheet": sheet, "member": member, "encoding": encoding, "delimiter": delimiter}
+    file |= {"decimal": decimal, "dates": dates}
+    say = partial(print, file=sys.stderr)
+    text = predict(_project(), study, cases, output, case_sheets, say, header=header, **file)
+    print(text or "", end="")
 
 
 @app.command()

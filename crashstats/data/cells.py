@@ -17,8 +17,8 @@ from crashstats.errors import DataError
 from crashstats.levels import MAX_LEVELS
 
 
-class AmbiguousColumnError(DataError):
-    """A column can be read in two ways, and nothing in its file says which."""
+class AmbiguousDatesError(DataError):
+    """A column's dates may have the day or the month first, and nothing in its file says which."""
 
     def __init__(self, message: str, column: str = "") -> None:
         super().__init__(message)
@@ -92,10 +92,9 @@ def _as_numbers(
     # Semicolons are what a spreadsheet writes where the comma is the decimal mark.
     usual = "," if delimiter == ";" else "."
     if mark is None and usual not in example:
-        raise AmbiguousColumnError(
+        raise DataError(
             f'{source}: "{example}" in the column "{cells.name}" could have a decimal mark or a '
-            'thousands mark. Say which the file uses, with `decimal: "."` or `decimal: ","`.',
-            cells.name,
+            'thousands mark. Say which the file uses, with `decimal: "."` or `decimal: ","`.'
         )
     return numbers.to_numbers(values, mark or usual)
 
@@ -109,7 +108,7 @@ def _as_dates(source: str, cells: Cells, order: str | None, *, stated: bool) -> 
     if len(cells.orders) == 1:
         order = min(cells.orders)
     if order is None and cells.orders:
-        raise AmbiguousColumnError(
+        raise AmbiguousDatesError(
             f'{source}: the dates in the column "{cells.name}", such as '
             f'"{cells.filled.drop_null()[0]}", could have the day or the month first. Say which, '
             "with `dates: day-first` or `dates: month-first`.",

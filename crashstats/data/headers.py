@@ -51,7 +51,8 @@ def split_header(name: str, rows: Rows, options: ReadOptions) -> tuple[Sequence[
             raise DataError(f"{name}: `header` is {options.header}, but that row is empty.")
         return rows[options.header - 1], options.header
     place = _first_full_row(rows)
-    if not any(cell.strip()[:1].isalpha() or "_" in cell for cell in rows[place]):
+    named = [any(map(str.isalpha, cell)) for cell in rows[place] if cell.strip()]
+    if not any(named) or (place and 2 * sum(named) <= len(named)):
         raise DataError(
             f"{name}: row {place + 1} holds values where column names were expected. Set "
             "`header: false` if the file has no names, or `header` to the number of their row."

@@ -82,7 +82,8 @@ def check_checksum(name: str, spec: Input, path: Path, sha256: str) -> None:
             f'{path.name} is not the file that the input "{name}" was written for: its sha256 is '
             f"{sha256}, and the study expects {spec.sha256}. It may be damaged, or a new release, "
             "since agencies re-release files under the same name. To accept it, set "
-            f'"sha256: {sha256}" in the study file. The results may then change.'
+            f'"sha256: {sha256}" in the study file, or in Python give the path of your own copy. '
+            "The results may then change."
         )
 
 

@@ -17,9 +17,8 @@ Node = dict[str, Any]
 
 @dataclass(frozen=True)
 class JoinCount:
-    """How many rows of `left` a join kept with a match in `right`, and how many without one."""
+    """How many rows a join kept with a match in the table `right`, and how many without one."""
 
-    left: str
     right: str
     matched: int
     unmatched: int
@@ -73,20 +72,12 @@ def _counted(
     tagged = _tagged(connection, select["from_table"], names)
     if tagged is None or len(names) < 2:
         return []
-    tags = [f"__row{place}" for place in range(len(names))]
-    [extra] = parse(connection, f"select {', '.join(f'{tag} as {tag}_' for tag in tags)}")
-    probe = select | {
-        "from_table": tagged,
-        "select_list": select["select_list"] + extra["select_list"],
-        "modifiers": [m for m in select["modifiers"] if m["type"] != "ORDER_MODIFIER"],
-        "cte_map": {"map": _steps_before(select, query)},
-    }
-    if any(m["type"] == "DISTINCT_MODIFIER" for m in select["modifiers"]):
-        return []
-    tallies = ", ".join(f"count({tag}_)" for tag in tags)
+    probe = _probe(connection, select | {"from_table": tagged}, len(names))
+    probe["cte_map"] = {"map": _steps_before(select, query)}
+    tallies = ", ".join(f"count(__has{place})" for place in range(len(names)))
     try:
         [(rows, distinct, kept, *matched)] = connection.execute(
-            f"select count(*), count(distinct __row0_), {tallies} from ({_sql(connection, probe)})"
+            f"select count(*), count(distinct __has0), {tallies} from ({_sql(connection, probe)})"
         ).fetchall()
     except duckdb.BinderException:  # an aggregate of all rows, or a subquery tied to its parent
         return []
@@ -97,9 +88,20 @@ def _counted(
             "with a condition or GROUP BY. If you want a row for each match, put the table with "
             "the repeated keys first after FROM, and make the key the design's `clusters`."
         )
-    return [
-        JoinCount(names[0], name, n, rows - n) for name, n in zip(names[1:], matched, strict=True)
-    ]
+    return [JoinCount(name, n, rows - n) for name, n in zip(names[1:], matched, strict=True)]
+
+
+def _probe(connection: duckdb.DuckDBPyConnection, select: Node, tables: int) -> Node:
+    """Return a select with the first table's row number added, and a mark for each match.
+
+    The marks are all alike, so that DISTINCT still drops the repeats that it would have.
+    """
+    marks = [f"sign(__row{place}) as __has{place}" for place in range(1, tables)]
+    [extra] = parse(connection, f"select __row0 as __has0, {', '.join(marks)}")
+    return select | {
+        "select_list": select["select_list"] + extra["select_list"],
+        "modifiers": [m for m in select["modifiers"] if m["type"] != "ORDER_MODIFIER"],
+    }
 
 
 def _tagged(connection: duckdb.DuckDBPyConnection, table: Node, names: list[str]) -> Node | None:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
 import pandas as pd
 
@@ -44,6 +45,14 @@ def read_nhtsa(source: int | str | os.PathLike[str]) -> pd.DataFrame:
     crashes, steps = merge_nhtsa(files, ReadOptions())
     crashes.attrs["steps"] = steps["step"].tolist()
     return crashes
+
+
+def is_nhtsa_zip(file: Path) -> bool:
+    if not is_zipfile(file):
+        return False
+    with ZipFile(file) as archive:
+        members = {Path(name).name.lower() for name in archive.namelist()}
+    return {"accident.csv", "vehicle.csv", "person.csv"} <= members
 
 
 def merge_nhtsa(files: list[Path], options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -32,7 +32,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     numbers with a leading zero or 12 digits are identifiers, and stay text. Stray spaces go, and
     levels that differ only in letter case take their commonest spelling.
     """
-    return read_files(files_at(path), _validated(options))
+    return read_files(files_at(path), read_options(options))
 
 
 def files_at(path: str | os.PathLike[str]) -> list[Path]:
@@ -83,7 +83,8 @@ def _series(column: pa.ChunkedArray) -> pd.Series:
     return column.to_pandas()
 
 
-def _validated(options: dict[str, Any]) -> ReadOptions:
+def read_options(options: dict[str, Any]) -> ReadOptions:
+    """Return the options that a user gave, checked."""
     for key in options.keys() - ReadOptions.model_fields.keys():
         raise DataError(f'"{key}" is not an option. {suggestion(key, ReadOptions.model_fields)}')
     try:

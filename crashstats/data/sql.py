@@ -90,8 +90,8 @@ def run_sql(sql: str, tables: Mapping[str, pd.DataFrame], source: str) -> Answer
 
 def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
     """Return whether a SQL condition is true of each row. Where it is NULL, it is not."""
-    sql = f"select coalesce((\n{condition}\n)::boolean, false) from cases"
-    answer = run_sql(sql, {"cases": frame}, source).frame
+    sql = f"select coalesce((\n{condition}\n)::boolean, false) from cases order by __place"
+    answer = run_sql(sql, {"cases": frame.assign(__place=np.arange(len(frame)))}, source).frame
     if answer.shape != (len(frame), 1):
         raise StudyError(f"{source} must be a condition on one row, such as AGE < 16.")
     return np.asarray(answer.iloc[:, 0], bool)

@@ -1,0 +1,85 @@
+"""`crashstats new`: a project around a user's file, or around a bundled study."""
+
+import filecmp
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from crashstats.bundle import BUNDLE
+from crashstats.data.cells import AmbiguousDatesError
+from crashstats.data.nhtsa import is_nhtsa_zip, merge_nhtsa
+from crashstats.data.reader import files_at, read_files, read_options
+from crashstats.errors import DataError, StudyError, suggestion
+from crashstats.project.scaffold import scaffold
+from crashstats.studies.proposal.draft import draft_study
+from crashstats.studies.proposal.names import words
+from crashstats.studies.proposal.text import left_out, study_file_text
+
+
+def new_project(
+    folder: Path, data: Path, outcome: str, event: list[str], blank: str | None, **options: Any
+) -> list[str]:
+    """Write a project whose study runs unedited, and return the lines that tell the user of it."""
+    file, *others = files_at(data)
+    if others:
+        raise DataError(f"{data} matches several files. Start from one; its `path` may be a glob.")
+    frame, options = _read(file, {key: value for key, value in options.items() if value})
+    draft = draft_study(frame, file.name, outcome, event, blank)
+    name = re.sub("[^a-z-]", "", "-".join(words(draft.outcome["column"]))).strip("-")
+    place = f"reports/{name if name not in ('', 'index') else 'study'}.yml"
+    path, copies = _data_place(folder, file)
+    scaffold(folder, {place: study_file_text(draft, {"path": path, **options}), **copies})
+    omitted = left_out(draft)
+    return [
+        f"Wrote {folder / place}: a {draft.kind} study of {sum(draft.class_sizes.values()):,} "
+        f"rows and {len(draft.choices) - len(omitted)} variables.",
+        *(["Left out:"] if omitted else []),
+        *(f"  {line}" for line in omitted),
+        f"Check its choices, then run: {_next_command(folder)}",
+    ]
+
+
+def example_project(folder: Path, name: str) -> list[str]:
+    """Write a project with a copy of a bundled study, and return the lines that tell of it."""
+    studies = {path.stem: path for path in sorted(BUNDLE.glob("reports/[!_.]*.yml"))}
+    study = studies.get(name) or studies.get(f"example-{name}")
+    if study is None:
+        raise StudyError(f'There is no bundled study "{name}". {suggestion("", studies)}')
+    files = [path for path in (study, study.with_suffix(".qmd")) if path.is_file()]
+    scaffold(folder, {f"reports/{path.name}": path for path in files})
+    return [
+        f"Wrote {folder / 'reports' / study.name}.",
+        f"Run: {_next_command(folder)} {study.stem}",
+    ]
+
+
+def _read(file: Path, options: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Return the table, and the keys that the study's input needs to read it so."""
+    if "member" not in options and is_nhtsa_zip(file):
+        return merge_nhtsa([file], read_options(options))[0], options | {"layout": "nhtsa"}
+    try:
+        return read_files([file], read_options(options)), options
+    except AmbiguousDatesError as error:
+        # Dates are never proposed as variables, so their order need not be settled yet.
+        return _read(file, options | {"text": [*options.get("text", []), error.column]})
+
+
+def _data_place(folder: Path, file: Path) -> tuple[str, dict[str, str | Path]]:
+    """Return the data's path from reports/, and the files to write. Git ignores a copy."""
+    if file.resolve().is_relative_to(folder.resolve()):
+        return Path(os.path.relpath(file.resolve(), folder.resolve() / "reports")).as_posix(), {}
+    copy = folder / "data" / file.name
+    files: dict[str, str | Path] = {}
+    if not (copy.is_file() and filecmp.cmp(file, copy, shallow=False)):
+        files[f"data/{file.name}"] = file
+    if not copy.parent.exists():
+        files["data/.gitignore"] = "# Crash records stay out of version control.\n*\n"
+    return f"../data/{file.name}", files
+
+
+def _next_command(folder: Path) -> str:
+    return f"cd {shlex.quote(str(folder))} && crashstats report"

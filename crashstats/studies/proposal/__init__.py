@@ -1,0 +1,1 @@
+"""A first study file, proposed from a table and its outcome."""
