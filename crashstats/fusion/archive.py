@@ -51,7 +51,8 @@ select "window", speed, heavy, 1 as n, 0 as sd, count(*) as rows, 0 as conflicts
 from hits group by "window", same, speed, heavy
 """
 _AGREED_INTERVALS = """
-select "window", count(*) as rows, (min(same) = max(same))::int as kept, rows * (1 - kept) as conflicts,
+select "window", count(*) as rows, (min(same) = max(same))::int as kept,
+    rows * (1 - kept) as conflicts,
     if(kept = 1, min(n), null) as n, min(speed) as speed, min(heavy) as heavy, min(sd) as sd
 from hits where n is not null group by "window", t
 """
@@ -114,8 +115,9 @@ def _reading(source: Source) -> Iterator[None]:
             yield
         except duckdb.ConversionException as error:
             raise DataError(
-                f"{source}: {str(error).splitlines()[0].rstrip('.')}. Times must be like 2024-05-31 "
-                "17:30:05 and measures must be numbers. List codes under missing, or use sql."
+                f"{source}: {str(error).splitlines()[0].rstrip('.')}. Times must be like "
+                "2024-05-31 17:30:05 and measures must be numbers. List codes under missing, or "
+                "use sql."
             ) from None
 
 

@@ -136,8 +136,9 @@ def _classes(source: Source, tags: pd.DataFrame, keys: LandUse) -> NDArray[np.in
     if (class_of < 0).all():
         found = [f"{key} = {value}" for key in values for value in values[key].dropna().unique()]
         raise DataError(
-            f"{source}: no polygon is in any of the classes. It has {listed(found or tags.columns)}. "
-            "Map those to classes, as in classes: {Residential: {landuse: [residential]}}."
+            f"{source}: no polygon is in any of the classes. It has "
+            f"{listed(found or tags.columns)}. Map those to classes, as in "
+            "classes: {Residential: {landuse: [residential]}}."
         )
     return class_of
 

@@ -20,8 +20,6 @@ from crashstats.fusion.settings import Traffic
 from crashstats.fusion.sites import Sites
 from crashstats.fusion.windows import clock_pieces, pre_crash_window
 
-MEASURES = ("mean_speed", "speed_sd", "flow", "log_flow", "heavy_pct")
-
 _READINGS_A_PASS = 4_000_000  # bounds memory: more than this in the windows takes another pass
 
 

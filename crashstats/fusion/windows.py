@@ -10,9 +10,10 @@ from crashstats.fusion.clocks import MINUTE, Micros, on_clock
 from crashstats.fusion.settings import Traffic
 
 
-def intervals_in_window(keys: Traffic) -> int:
-    """Return how many whole intervals fit in the window, and at least one."""
-    return max(1, int(keys.window_min / (keys.interval_min or keys.window_min) + 1e-9))
+def window_minutes(keys: Traffic) -> float:
+    """Return the window's length: with intervals, the whole ones that fit, and at least one."""
+    interval = float(keys.interval_min or keys.window_min)
+    return interval * max(1, int(keys.window_min / interval + 1e-9))
 
 
 def pre_crash_window(recorded: Micros, keys: Traffic) -> tuple[Micros, Micros]:
@@ -25,7 +26,7 @@ def pre_crash_window(recorded: Micros, keys: Traffic) -> tuple[Micros, Micros]:
         return cutoff - round(keys.window_min * MINUTE), cutoff
     interval = round(keys.interval_min * MINUTE)
     end = cutoff - interval + 1
-    return end - intervals_in_window(keys) * interval, end
+    return end - round(window_minutes(keys) * MINUTE), end
 
 
 def clock_pieces(start: Micros, end: Micros, zone: ZoneInfo) -> pd.DataFrame:

@@ -23,8 +23,10 @@ def condition_words(conditions: Sequence[Any], labels: Labels) -> str:
     if first.relation == "is":
         return f"{name}: {first.level}{tail}"
     if first.relation == "is not":
-        levels = formats.series((condition.level for condition in conditions), "or")
-        return f"{name}: not {levels}" + (" (or unknown)" if tail else "")
+        levels = formats.series((condition.level for condition in conditions), "nor")
+        return f"{name}: {'neither' if conditions[1:] else 'not'} {levels}" + (
+            " (or unknown)" if tail else ""
+        )
     unit = labels.units.get(first.variable, "")
     bounds = " and ".join(_bound(condition) for condition in conditions)
     return f"{name} {bounds}{unit if unit in ('', '%') else ' ' + unit}{tail}"

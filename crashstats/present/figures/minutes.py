@@ -26,7 +26,7 @@ def minutes_picture(minutes: pd.DataFrame) -> Picture:
         axes.set(xlabel="Recorded minute", ylabel="Crashes (%)", xlim=(-1, 60))
 
     share = f"{formats.percent(heaped_share(minutes))} of recorded times end in :00 or :30"
-    caption = f"The minute at which crashes were recorded: {share}. Exact times would follow the dashed line."
+    caption = f"Minute of the recorded time: {share}. Exact times would follow the dashed line"
     return Picture(
         caption, f"Bars for the 60 minutes of the hour. {share}.", draw, (6.5, 2.0), ["minutes"]
     )

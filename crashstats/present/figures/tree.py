@@ -24,7 +24,7 @@ _LINE, _LETTER = 0.104, 0.049  # inches, at that size
 
 @dataclass(frozen=True)
 class _Layout:
-    """Each node's lines of text and centre, and the size of its box, in inches from the top left."""
+    """Each node's lines of text, and its box's centre and size, in inches from the top left."""
 
     text: dict[int, tuple[list[str], list[str]]]
     centre: dict[int, tuple[float, float]]
@@ -47,10 +47,10 @@ def tree_picture(nodes: pd.DataFrame, node_classes: pd.DataFrame, labels: Labels
     caption = (
         f"Classification tree for {labels.outcome}. Each box has the condition that leads to it, "
         "the observed share and the number of rows. Colour is the class under the priors, and is "
-        "deeper where it is surer. Leaves have a heavy border and their number."
+        "deeper where it is surer. Leaves have a heavy border and their number"
     )
     if depth < full_depth:
-        caption += f" Only the first {depth - 1} of its {full_depth - 1} levels are drawn."
+        caption += f". Only the first {depth - 1} of its {full_depth - 1} levels are drawn"
     leaves = int(nodes.leaf.sum())
     alt = f"A tree with {leaves} leaves." if leaves > 1 else "A tree with no split."
     if leaves > 1:

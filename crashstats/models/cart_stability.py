@@ -1,0 +1,77 @@
+"""Whether a tree's rules are real: their return under the bootstrap, and their held-out rates."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from crashstats.models.cart import Cart
+from crashstats.models.cart_growing import Coded, Limits
+from crashstats.models.cart_pruning import Nested, typical_cps
+from crashstats.parallel import run_all
+from crashstats.stats.design import Floats, Integers, Mask
+from crashstats.stats.proportions import design_interval, effective_sizes, share, wilson
+from crashstats.stats.resamples import Resamples
+from crashstats.stats.sample import Sample
+
+LEAST_OVERLAP = 0.7
+
+
+def return_rates(tree: Cart, train: Sample, limits: Limits, resamples: Resamples) -> Floats:
+    """Return, for each leaf, the share of bootstrap trees in which its rule returns.
+
+    Each tree is grown on a resample, with the same priors, and pruned at the same cp. A rule
+    returns if a node of that tree gives the same class to nearly the same training rows: those in
+    both are at least 70% of those in either (Jaccard's index). So a threshold may move a little,
+    and conditions may come in another order.
+    """
+    coded, leaves = Coded.of(train), tree.nodes[tree.nodes.leaf]
+    leaf = np.empty(len(coded.y), np.intp)
+    leaf[coded.of_row] = np.searchsorted(leaves.node, tree.leaf_of(train.predictors))
+    cp = typical_cps(tree.pruning.cp.to_numpy())[tree.pruning.chosen.to_numpy()][0]
+    priors = tree.node_classes.adjusted.to_numpy()[: coded.n_classes]
+    fit = partial(Nested.fit, coded, weights=train.weights, priors=priors, limits=limits)
+    classes = pd.Index(tree.classes).get_indexer(leaves.predicted)
+    returned = partial(
+        _returned, fit, resamples.unit, cp, coded.total(train.weights), leaf, classes
+    )
+    jobs = [partial(returned, times) for times in resamples.times.T[1:]]
+    return np.asarray(np.mean(run_all(jobs, "Resampling trees"), axis=0))
+
+
+def _returned(
+    fit: partial[Nested],
+    unit: Integers,
+    cp: float,
+    weights: Floats,
+    leaf: Integers,
+    classes: Integers,
+    times: Floats,
+) -> Mask:
+    tree = fit(times[unit])
+    both = tree.grown.totals(weights, leaf, len(classes))
+    overlap = both / (both.sum(axis=1, keepdims=True) + both[0] - both)
+    alike = (overlap.round(10) >= LEAST_OVERLAP) & (tree.predicted[:, None] == classes)
+    return np.asarray(alike[tree.kept(cp)].any(axis=0))
+
+
+def held_out_rates(tree: Cart, test: Sample, resamples: Resamples) -> pd.DataFrame:
+    """Return each leaf's test rows, and the rate among them of the last class.
+
+    The interval is Wilson's, or with a design a logit interval on the bootstrap's standard error.
+    """
+    leaves = tree.nodes.node[tree.nodes.leaf].to_numpy()
+    leaf, size = np.searchsorted(leaves, tree.leaf_of(test.predictors)), len(leaves)
+    event = test.y == len(test.classes) - 1
+    counts = np.bincount(2 * leaf + event, minlength=2 * size).reshape(size, 2)
+    totals = resamples.totals(2 * leaf + event, 2 * size).reshape(-1, size, 2)
+    rates = share(totals[..., 1], totals.sum(axis=-1))
+    if test.survey is None:
+        limits = wilson(rates[0], counts.sum(axis=1))
+    else:
+        error = pd.DataFrame(rates[1:]).std().to_numpy() * resamples.widening
+        sizes = effective_sizes(test.survey, leaf, size)
+        limits = design_interval(rates[0], error, np.full(size, np.inf), sizes)
+    found = {"node": leaves, "n": counts.sum(axis=1), "events": counts[:, 1]}
+    overall = np.average(event, weights=test.weights)
+    return pd.DataFrame(found | limits).drop(columns="std_error").assign(overall=overall)

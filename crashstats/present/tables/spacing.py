@@ -1,0 +1,167 @@
+"""The tables of a study of detector spacing."""
+
+from typing import Any
+
+import pandas as pd
+
+from crashstats.present import formats
+from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.rules import rule_words
+from crashstats.present.tables.comparison import BOOTSTRAP_NOTE, model_name
+
+_SCORES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "f2": "F2",
+}
+_CELLS = {
+    "true_positives": "TP",
+    "false_negatives": "FN",
+    "false_positives": "FP",
+    "true_negatives": "TN",
+}
+_TRIVIAL = [("always", "accuracy"), ("always", "f1"), ("always", "f2"), ("never", "accuracy")]
+
+
+def scenarios_table(scenarios: pd.DataFrame, severe: str) -> Table:
+    rows = []
+    for one in scenarios.to_dict("records"):
+        sizes = [one[name] for name in ("spacing_m", "n", "events", "n_train", "n_test")]
+        fitted = [one[name] for name in ("leaves", *_CELLS)] if one["status"] == "fitted" else []
+        cells = [formats.count(value) for value in (*sizes, *fitted)]
+        rows.append(Row(cells if fitted else [*cells, "Too few"]))
+    columns = [
+        Column("Spacing, m"),
+        *(Column(name, spanner="Crashes") for name in ("All", severe, "Training", "Test")),
+        Column("Leaves"),
+        *(Column(name, spanner="Test crashes") for name in _CELLS.values()),
+    ]
+    note = (
+        f"Unweighted counts. TP and FN are “{severe}” crashes that the tree found and missed. FP "
+        f"and TN are the others, which it did and did not call “{severe}”."
+    )
+    return Table("Size and confusion matrix of each spacing", columns, rows, [note], ["scenarios"])
+
+
+def scores_table(scores: pd.DataFrame, severe: str) -> Table:
+    rows = []
+    for metres, own in scores.groupby("spacing_m"):
+        found = own.set_index(["model", "metric"])
+        tree = [found.loc["cart", metric] for metric in _SCORES]
+        values = [*(score.estimate for score in tree), *found.estimate[_TRIVIAL]]
+        rows.append(Row([formats.count(metres), *map(formats.number, values)]))
+        limits = (formats.interval(score.conf_low, score.conf_high) for score in tree)
+        rows.append(Row(["", *("" if text == formats.MISSING else f"({text})" for text in limits)]))
+    short = _SCORES | {"accuracy": "Acc."}
+    columns = [
+        Column("Spacing, m"),
+        *(Column(name, "center", "Tree") for name in _SCORES.values()),
+        *(Column(short[metric], spanner=model.capitalize()) for model, metric in _TRIVIAL),
+    ]
+    note = (
+        f"Precision, recall and F scores are for “{severe}”. “Always” gives that answer for every "
+        "crash, so its recall is 1 and its precision equals its accuracy (Acc.). “Never” gives it "
+        "for none, so its recall and F scores are 0."
+    )
+    caption = "Scores of each spacing's tree on the test crashes, beside two fixed answers"
+    return Table(caption, columns, rows, [f"{note} {BOOTSTRAP_NOTE}"], ["scenario_scores"])
+
+
+def leaves_table(leaves: pd.DataFrame, rules: pd.DataFrame, severe: str, labels: Labels) -> Table:
+    """Return one spacing's rules: the severe ones, then the others, each largest first."""
+    rows = []
+    ordered = leaves.sort_values("n_train", ascending=False, kind="stable")
+    for level in sorted(set(leaves.predicted), key=lambda level: (level != severe, level)):
+        rows.append(Row([f"Classed as “{level}”"], "group"))
+        own = ordered[ordered.predicted == level]
+        rows += [_leaf_row(leaf, rules, labels) for leaf in own.itertuples()]
+    columns = [
+        Column("Leaf"),
+        Column("Rule", "left"),
+        Column("n", spanner="Training"),
+        Column("%", spanner="Training"),
+        Column("n", spanner="Test"),
+        Column("% (95% CI)", spanner="Test"),
+        Column("Returns, %"),
+    ]
+    note = (
+        f"Percentages are the observed share of “{severe}”, which is "
+        f"{formats.percent(leaves.overall.iloc[0])} in all test crashes. “Returns” is the share of "
+        "bootstrap trees that have the rule. * Stable: it returns at least half of the time, and "
+        "its test interval lies on its own side of the overall share."
+    )
+    caption = f"Rules of the tree for {formats.count(leaves.spacing_m.iloc[0])} m"
+    return Table(caption, columns, rows, [note], ["leaves", "rules"])
+
+
+def _leaf_row(leaf: Any, rules: pd.DataFrame, labels: Labels) -> Row:
+    return Row(
+        [
+            f"{'*' * leaf.stable}{leaf.node}",
+            rule_words(rules[rules.node == leaf.node].itertuples(), labels),
+            formats.count(leaf.n_train),
+            formats.percent(leaf.train_rate, sign=""),
+            formats.count(leaf.n),
+            formats.estimate(100 * leaf.estimate, 100 * leaf.conf_low, 100 * leaf.conf_high, 1),
+            formats.percent(leaf.returns, 0, sign=""),
+        ]
+    )
+
+
+def recurring_table(recurring: pd.DataFrame, severe: str, labels: Labels) -> Table:
+    rows = []
+    for _, rule in recurring.groupby("rule"):
+        first = rule.iloc[0]
+        rates = (formats.percent(rate, sign="") for rate in (first.rate_low, first.rate_high))
+        reach = formats.interval(first.from_m, first.to_m, 0)
+        words = rule_words(rule.itertuples(), labels)
+        rows.append(Row([words, formats.count(first.spacings), reach, formats.span(*rates)]))
+    columns = [
+        Column("Rule", "left"),
+        Column("Trees"),
+        Column("Spacings, m"),
+        Column(f"{severe}, %"),
+    ]
+    note = (
+        "Rules count as the same if they differ only in their thresholds. Thresholds, and the "
+        "shares in test crashes, are given as their range over the trees. Spacings share crashes, "
+        "so recurrence is not independent confirmation."
+    )
+    caption = f"Rules for “{severe}” that recur across spacings"
+    return Table(caption, columns, rows or [Row(["None"])], [note], ["recurring"])
+
+
+def auc_table(comparison: pd.DataFrame) -> Table:
+    auc = comparison[(comparison.metric == "auc") & (comparison.model != "baseline")]
+    rows = []
+    for metres, own in auc.groupby("spacing_m"):
+        cells = (formats.estimate(s.estimate, s.conf_low, s.conf_high) for s in own.itertuples())
+        rows.append(Row([formats.count(metres), *cells]))
+    columns = [Column("Spacing, m"), *(Column(model_name(m), "center") for m in auc.model.unique())]
+    notes = [f"An AUC of 0.5 is chance. {BOOTSTRAP_NOTE}"]
+    return Table("AUC of each model, by spacing", columns, rows, notes, ["spacing_comparison"])
+
+
+def windows_table(windows: pd.DataFrame) -> Table:
+    rows = []
+    for (buffer, window), own in windows.groupby(["buffer_min", "window_min"], sort=False):
+        first, scores = own.iloc[0], own.set_index("metric").loc[["balanced_accuracy", "f2"]]
+        cells = [f"{buffer:g}", f"{window:g}", formats.count(first.n), formats.count(first.leaves)]
+        cells += [formats.number(first.traffic_importance, 1)]
+        cells += [
+            formats.estimate(s.estimate, s.conf_low, s.conf_high) for s in scores.itertuples()
+        ]
+        rows.append(Row(cells))
+    names = ["Buffer, min", "Window, min", "With traffic", "Leaves", "Traffic importance"]
+    columns = [Column(name) for name in (*names, "Balanced accuracy", "F2")]
+    note = (
+        "The first row is the study's own. Every row has the same training and test crashes; where "
+        "a window has no readings within the spacing, the crash stays, with its traffic unknown. "
+        "Balanced accuracy is the mean of recall and specificity."
+    )
+    caption = (
+        f"The tree for {formats.count(windows.spacing_m.iloc[0])} m under other buffers and windows"
+    )
+    return Table(caption, columns, rows, [f"{note} {BOOTSTRAP_NOTE}"], ["windows"])

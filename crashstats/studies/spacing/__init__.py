@@ -1,0 +1,1 @@
+"""Severity by the distance from a crash to its traffic detector."""
