@@ -24,6 +24,7 @@ _HOMES = {
     "read_table": "data.reader",
     "cart": "api.cart",
     "gbdt": "api.gbdt",
+    "mlp": "api.mlp",
     "compare": "api.compare",
     "fuse": "api.fuse",
     "Source": "api.fuse",

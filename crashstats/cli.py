@@ -146,15 +146,15 @@ def predict(
     delimiter: Delimiter = None,
     header: Header = None,
     decimal: Decimal = None,
-    dates: Annotated[str | None, typer.Option(help="day-first or month-first.")] = None,
 ) -> None:
     """Score new cases with a study's stored model, and say which need a person."""
     from crashstats.project.predict import predict
 
     file = {"sheet": sheet, "member": member, "encoding": encoding, "delimiter": delimiter}
-    file |= {"decimal": decimal, "dates": dates}
     say = partial(print, file=sys.stderr)
-    text = predict(_project(), study, cases, output, case_sheets, say, header=header, **file)
+    text = predict(
+        _project(), study, cases, output, case_sheets, say, header=header, decimal=decimal, **file
+    )
     print(text or "", end="")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from crashstats.api.result import Result
+from crashstats.api.tabulated import labelled, noting_no_outcome
 from crashstats.errors import DataError, suggestion
 from crashstats.models import comparison as comparing
 from crashstats.models.classifier import Classifier
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 MODELS = ("gbdt", "cart", "forest", "logit", "mlp")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class CompareResult(Result):
     """Fitted models and their test scores. `leakage` is the screen of every variable."""
 
@@ -46,23 +47,24 @@ class CompareResult(Result):
     comparison: comparing.Comparison
     leakage: pd.DataFrame
     labels: Labels
+    no_outcome: int
 
     def tidy(self) -> pd.DataFrame:
         """Return each `model`'s score on each `metric`, with its 95% bootstrap interval."""
         return self.comparison.scores()
 
     def layout(self) -> Table:
-        table = comparison_table(self.tidy(), self.labels)
-        return replace(table, notes=[*self.notes(), *table.notes])
+        return self.noted(comparison_table(self.tidy(), self.labels))
 
-    def notes(self) -> list[str]:
-        """Return the table notes on the rows, the event and the variables left out."""
+    def noted(self, table: Table) -> Table:
+        """Return a table with notes on the rows, the event and whatever was left out."""
         sizes = f"{len(self.train):,} training rows and {len(self.comparison.test):,} test rows."
         if len(self.train.classes) == 2:
             sizes += f" The event is {self.labels.outcome} = {self.train.classes[1]}."
         if self.train.survey is not None:
             sizes += " Fits and scores follow the design's weights and clusters."
-        return [sizes, *left_out_notes(self.leakage, self.labels)]
+        notes = [sizes, *table.notes, *left_out_notes(self.leakage, self.labels)]
+        return noting_no_outcome(replace(table, notes=notes), self.no_outcome)
 
     def glance(self) -> pd.DataFrame:
         """Return a row for each model, with the numbers of rows and a column for each score."""
@@ -91,7 +93,7 @@ class CompareResult(Result):
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return each model's probability of the event, or with more classes of each class."""
-        found = comparing.predictions(self.models, _like(self.train.predictors, data))
+        found = comparing.predictions(self.models, typed_like(self.train.predictors, data))
         if len(self.train.classes) == 2:
             return pd.DataFrame({model: p[:, 1] for model, p in found.items()}, index=data.index)
         columns = pd.MultiIndex.from_product([list(found), self.train.classes])
@@ -122,7 +124,8 @@ def compare(
     if len(sample.classes) == 2 and event is None:
         sample = binary_sample(data, outcome, variables, design=design)
     names = [models] if isinstance(models, str) else models
-    return compared(sample, names, test_share, settings, keep_leaking, labels, seed)
+    named, blank = labelled(outcome, labels), len(data) - len(sample)
+    return compared(sample, names, test_share, settings, keep_leaking, named, seed, blank)
 
 
 def compared(
@@ -131,23 +134,22 @@ def compared(
     test_share: float,
     settings: Mapping[str, Mapping[str, Any]] | None,
     keep_leaking: Sequence[str],
-    labels: Mapping[str, str] | None,
+    labels: Labels,
     seed: int,
+    no_outcome: int,
 ) -> CompareResult:
     require_variables(sample)
     train, test = map(sample.take, holdout(sample, test_share, step_seed(seed, "holdout")))
     leakage = screen(train, [keep_leaking] if isinstance(keep_leaking, str) else keep_leaking)
     train, test = (side.select(kept_variables(leakage)) for side in (train, test))
-    outcome, labels = str(sample.outcome.name), labels or {}
-    named = Labels(labels.get(outcome, outcome), labels)
-    for note in left_out_notes(leakage, named):
+    for note in left_out_notes(leakage, labels):
         warn(note, stacklevel=3)
     fitted = comparing.fit_models(train, models, seed=seed, settings=settings)
     scored = comparing.compare(test, comparing.predictions(fitted, test.predictors), seed=seed)
-    return CompareResult(fitted, train, scored, leakage, named)
+    return CompareResult(fitted, train, scored, leakage, labels, no_outcome)
 
 
-def _like(fitted: pd.DataFrame, data: pd.DataFrame) -> pd.DataFrame:
+def typed_like(fitted: pd.DataFrame, data: pd.DataFrame) -> pd.DataFrame:
     """Return new rows typed as the training rows were. A level that they lacked is an error."""
     data = data.rename(columns=str)
     require_columns(data, list(fitted.columns))

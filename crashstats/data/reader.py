@@ -35,6 +35,12 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     return read_files(files_at(path), read_options(options))
 
 
+def column_names_of(path: str | os.PathLike[str], **options: Any) -> list[str]:
+    """Return the columns that `read_table` finds, without typing their cells."""
+    files, checked = files_at(path), read_options(options)
+    return list(_stacked(files, [_read(file, checked)[0] for file in files]).column_names)
+
+
 def files_at(path: str | os.PathLike[str]) -> list[Path]:
     """Return the file, or the files of the glob, at a path that a user gave."""
     wanted = Path(path).expanduser()
@@ -72,8 +78,8 @@ def _series(column: pa.ChunkedArray) -> pd.Series:
         whole = column.type.scale == 0
         column = column.cast(pa.int64() if whole else pa.string())
         column = column if whole else column.cast(pa.float64())
-    if pa.types.is_date(column.type):
-        column = column.cast(pa.timestamp("us"))
+    if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us", getattr(column.type, "tz", None)), safe=False)
     if pa.types.is_null(column.type) or is_text(column):
         return pd.Series(column.cast(pa.large_string()), dtype="str")
     if column.null_count and pa.types.is_integer(column.type):

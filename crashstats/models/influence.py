@@ -82,7 +82,7 @@ def case_effects(
 def _replaced(
     network: Perceptron, usual: pd.DataFrame, predictors: pd.DataFrame, classes: Integers
 ) -> Iterator[tuple[str, Floats, Floats]]:
-    """Yield each variable, the shares of its 20 commonest values, and the memberships under each."""
+    """Yield each variable, the shares of its 20 commonest values, and each one's memberships."""
     coding, incoming, outgoing = network.coding, network.incoming[1:], network.outgoing
     sums = coding.matrix(predictors) @ incoming + network.incoming[0]
     for name, values in usual[usual["share"] > 0].groupby("variable", sort=False):

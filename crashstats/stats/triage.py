@@ -71,6 +71,26 @@ def referrals(memberships: Floats, sets: Mask, bands: Bands, complete: Mask) -> 
     return np.select(reasons, range(len(REFERRALS)), -1)
 
 
+def advice(memberships: Floats, thresholds: pd.Series, bands: Bands) -> pd.DataFrame:
+    """Return each complete case's class, band, set, referral and memberships, in words.
+
+    `thresholds` is indexed by class.
+    """
+    classes = thresholds.index.to_numpy(object)
+    sets = prediction_sets(memberships, thresholds.to_numpy())
+    reason = referrals(memberships, sets, bands, np.ones(len(sets), bool))
+    _, first, of_row = np.unique(sets @ 2 ** np.arange(len(classes)), True, True)
+    words = {
+        "predicted": classes[most_likely(memberships)],
+        "refer": np.where(reason < 0, "no", "yes"),
+        "reason": np.array([*REFERRALS, None])[reason],
+        "band": np.array(BANDS)[bands.of(memberships)],
+        "prediction_set": np.array(["; ".join(classes[row]) for row in sets[first]])[of_row],
+    }
+    numbers = pd.DataFrame(memberships, columns=[f"membership:{name}" for name in classes])
+    return pd.DataFrame(words, dtype="str").join(numbers)
+
+
 def coverage(sample: Sample, sets: Mask, resamples: Resamples) -> pd.DataFrame:
     """Return how often each class's sets hold it, and their mean `size`. The last row is all."""
     y, weights = sample.y, sample.weights

@@ -190,4 +190,4 @@ def fact_text(value: object) -> str:
 def counts_text(counts: Mapping[str, int]) -> str:
     """Return "A: 12; C: 3", the commonest first."""
     found = sorted(counts.items(), key=lambda item: -item[1])
-    return "; ".join(f"{level}: {n:,}".replace(": ", ":\xa0") for level, n in found if n)
+    return "; ".join(f"{level}: {n:,}" for level, n in found if n)

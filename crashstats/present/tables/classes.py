@@ -109,9 +109,7 @@ def sizes_table(sizes: pd.DataFrame) -> Table:
         "Choice of the number of hidden units",
         [Column("Hidden units", "left"), *metric_columns(METRICS)],
         rows,
-        [
-            "Five-fold scores within the training rows. The size with the least NLL, in bold, is used."
-        ],
+        ["Five-fold scores within the training rows. The size of least NLL, in bold, is used."],
         ["hidden_sizes"],
     )
 

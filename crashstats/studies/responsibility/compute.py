@@ -5,12 +5,13 @@ import pandas as pd
 
 from crashstats.data.headers import find_column
 from crashstats.errors import DataError, StudyError, listed
+from crashstats.models.adviser import check_class_sizes
 from crashstats.models.influence import influence, usual_values
 from crashstats.models.splits import holdout
 from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
 from crashstats.stats.precedents import Precedents
-from crashstats.stats.sample import Sample, as_factor
+from crashstats.stats.sample import as_factor
 from crashstats.studies.baseline import baseline
 from crashstats.studies.context import Context
 from crashstats.studies.loading import Loaded, load
@@ -18,14 +19,13 @@ from crashstats.studies.responsibility import audit, clearance, scoring
 from crashstats.studies.responsibility.fitted import Fitted
 from crashstats.studies.responsibility.schema import ResponsibilityStudy
 
-LEAST_CASES = 4
-MOST_CLASSES = 20
 MOST_SOURCES = 50
 
 
 def compute(study: ResponsibilityStudy, context: Context) -> dict[str, Frame]:
     loaded = load(study, context)
-    _check_classes(study, loaded.sample)
+    check_class_sizes(loaded.sample)
+    _check_shares(study, loaded.sample.classes)
     source, ids = _source(study, loaded), _column(loaded, study.id_column, "id_column")
     split = holdout(loaded.sample, study.test_share, step_seed(study.seed, "split"))
     opening = baseline(study, loaded, split[0])
@@ -40,20 +40,7 @@ def compute(study: ResponsibilityStudy, context: Context) -> dict[str, Frame]:
     )
 
 
-def _check_classes(study: ResponsibilityStudy, sample: Sample) -> None:
-    name, classes = sample.outcome.name, sample.classes
-    if len(classes) > MOST_CLASSES:
-        raise DataError(
-            f'The outcome "{name}" has {len(classes):,} classes, and a study may have '
-            f"{MOST_CLASSES}. Group them with `classes` under `outcome`."
-        )
-    for level, n in zip(classes, np.bincount(sample.y), strict=True):
-        if n < LEAST_CASES:
-            raise DataError(
-                f'The class "{level}" of "{name}" is too small to split: it needs {LEAST_CASES} '
-                f"rows, and has {n}. Under `outcome`, merge it with another in `classes`, or list "
-                "its values in `unknown`."
-            )
+def _check_shares(study: ResponsibilityStudy, classes: list[str]) -> None:
     if study.shares and (without := [level for level in classes if level not in study.shares]):
         raise StudyError(f"`shares` lacks {listed(without)}. Give every class its shares, or none.")
 

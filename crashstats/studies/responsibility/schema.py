@@ -77,7 +77,7 @@ class ResponsibilityStudy(Study):
     models: list[Rival] = ["logit", "lda", "knn", "svm", "cart", "gbdt"]
     """The models that the network is compared with."""
     repeats: int | None = Field(None, ge=0, le=50)
-    """Repeats of five-fold cross-validation. By default 3 up to 1,000 rows, 1 up to 10,000, or 0."""
+    """Repeats of five-fold cross-validation: 3 up to 1,000 rows, 1 up to 10,000, then 0."""
     bands: BandKeys = Field(default_factory=BandKeys)
     """Limits on a case's highest membership."""
     relabelling: RelabellingKeys = Field(default_factory=RelabellingKeys)
@@ -85,7 +85,7 @@ class ResponsibilityStudy(Study):
     coverage: float = Field(0.9, ge=0.5, lt=1)
     """The share of each class's cases whose prediction set should hold that class."""
     least_identical: int = Field(3, ge=1)
-    """The fewest identical cases whose facts are stored. With 1, `tables/` discloses single cases."""
+    """The fewest identical cases whose facts are stored. With 1, `tables/` shows single cases."""
 
     @model_validator(mode="after")
     def _whole_shares(self) -> Self:

@@ -4,7 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from crashstats.models.comparison import compare, fit_models, predictions
+from crashstats.models.adviser import compare_classes
+from crashstats.models.comparison import fit_models, predictions
 from crashstats.models.cross_fitting import repeated_scores
 from crashstats.models.registry import FITTERS
 from crashstats.results.frame import Frame
@@ -31,12 +32,7 @@ def frames(fitted: Fitted) -> dict[str, Frame]:
 def _comparison(fitted: Fitted) -> dict[str, Frame]:
     study, test = fitted.study, fitted.test
     rivals = fit_models(fitted.train, study.models, seed=study.seed, settings={"cart": _TREE})
-    found = predictions({"mlp": fitted.original.network, **rivals}, test.predictors)
-    comparison = compare(test, found, seed=study.seed)
-    for name, probabilities in found.items():
-        comparison.draws[name] |= class_scores.overall_draws(
-            test.y, probabilities, comparison.resamples
-        )
+    comparison = compare_classes({"mlp": fitted.original.network, **rivals}, test, study.seed)
     return {
         "comparison": Frame(comparison.scores(), "Each model's scores on the test rows."),
         "differences": Frame(comparison.differences("mlp"), "Each test score minus the MLP's."),

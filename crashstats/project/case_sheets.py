@@ -1,0 +1,77 @@
+"""A page for each new case, rendered as the reports are."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from crashstats.data.headers import folded
+from crashstats.errors import DataError
+from crashstats.levels import level_name
+from crashstats.present import floats, quarto
+from crashstats.present.document import filled
+from crashstats.present.escaping import front_matter
+from crashstats.present.reports.findings import Findings
+from crashstats.present.tables.cases import facts_table, memberships_table
+from crashstats.project import staging
+from crashstats.project.folder import Project
+from crashstats.studies.forecast import Forecast
+
+MOST_SHEETS = 200
+
+
+def write_case_sheets(
+    project: Project, findings: Findings, found: Forecast, table: pd.DataFrame, target: Path
+) -> None:
+    if len(table) > MOST_SHEETS:
+        raise DataError(
+            f"There are {len(table):,} cases, and --case-sheets makes at most {MOST_SHEETS} pages. "
+            "Put the cases that need a sheet in a file of their own."
+        )
+    to = target.suffix.lower().removeprefix(".")
+    cases = zip(_names(findings, table), found.cases.of_row, strict=True)
+    names = {
+        "cases": [{"name": name} | _case(findings, found, at, to) for name, at in cases],
+        "study": findings.study,
+        "manifest": findings.manifest,
+        "outcome": findings.labels.outcome,
+        "rows": lambda name, /, **where: findings.rows(name, **where).to_dict("records"),
+    }
+    front = {"pagetitle": "Case sheets", "number-sections": False}
+    text = front_matter(front | {"format": {quarto.QUARTO_FORMATS[to]: "default"}})
+    text += filled("_parts/case-sheets.qmd", staging.document_folders(project), names)
+    with project.working_on(findings.manifest.study) as scratch:
+        document = staging.stage(project, scratch) / "case-sheets.qmd"
+        document.write_text(text, "utf-8")
+        shutil.move(quarto.render(document, [to])[to], target)
+
+
+def _names(findings: Findings, table: pd.DataFrame) -> list[str]:
+    """Name cases by the study's `id_column`, or else by a first column that is not a variable."""
+    heads = {folded(column): column for column in table.columns}
+    column = heads.get(folded(getattr(findings.study, "id_column", None) or ""))
+    variables = [*findings.labels.variables, *findings.labels.variables.values()]
+    if column is None and folded(table.columns[0]) not in map(folded, variables):
+        column = table.columns[0]
+    given = table[column] if column is not None else [None] * len(table)
+    return [
+        f"Case {place}" + ("" if pd.isna(name) else f": {level_name(name)[:60]}")
+        for place, name in enumerate(given, 1)
+    ]
+
+
+def _case(findings: Findings, found: Forecast, at: int, to: str) -> dict[str, Any]:
+    answer, cases = found.answers.loc[at].dropna().to_dict(), found.cases
+    facts = (frame.loc[at] for frame in (cases.predictors, cases.problems, found.effects))
+    values, problems, effects = facts
+    tables = [facts_table(values, problems, effects, len(findings["outcome"]), findings.labels)]
+    if "predicted" in answer:
+        shares = findings.study.shares or {}
+        tables.insert(0, memberships_table(answer, findings["thresholds"], shares))
+    return {
+        "answer": answer,
+        "problems": list(problems.dropna()),
+        "tables": {table.caption: Markup(floats.raw_table(table, to)) for table in tables},
+    }

@@ -1,0 +1,98 @@
+"""`predict`: new cases scored by a study's stored model, as CSV and as case sheets."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from crashstats.data.headers import folded
+from crashstats.data.reader import column_names_of, read_table
+from crashstats.errors import DataError
+from crashstats.present.exhibits import Labels
+from crashstats.project.folder import Project
+from crashstats.project.report import findings_of
+from crashstats.project.run import open_study
+from crashstats.results import spreadsheet
+from crashstats.studies.forecast import Forecast, forecast
+
+_NAMED_PROBLEMS = 5
+
+
+def predict(
+    project: Project,
+    study: str,
+    cases: Path,
+    output: Path | None,
+    sheets: Path | None,
+    say: Callable[[str], None],
+    **options: Any,
+) -> str | None:
+    """Write each case, with its answer, to `output`; or return that CSV text if there is none.
+
+    `sheets` is an HTML or PDF file to hold a page for each case. `options` are `read_table`'s.
+    """
+    _check_targets(cases, output, sheets)
+    (name,) = project.studies([study])
+    findings = findings_of(project, open_study(project, name))
+    table = _read(cases, findings.labels, options)
+    found = forecast(findings, table, cases.name)
+    if sheets is not None:
+        from crashstats.project.case_sheets import write_case_sheets
+
+        write_case_sheets(project, findings, found, table, sheets)
+    text = spreadsheet.to_csv(_beside(table, found.by_row()))
+    if output is not None:
+        # Excel reads UTF-8 as such only after a byte-order mark.
+        output.write_text(text, "ascii" if text.isascii() else "utf-8-sig")
+    written = [f"Wrote {path}." for path in (output, sheets) if path is not None]
+    say("\n".join(filter(None, [findings.study.simulated, *_summary(found), *written])))
+    return text if output is None else None
+
+
+def _check_targets(cases: Path, output: Path | None, sheets: Path | None) -> None:
+    for option, path, suffixes in (
+        ("--output", output, [".csv"]),
+        ("--case-sheets", sheets, [".html", ".pdf"]),
+    ):
+        if path is None:
+            continue
+        if path.suffix.lower() not in suffixes:
+            raise DataError(f"{option} is {path}. Its name must end in {' or '.join(suffixes)}.")
+        if path.exists() and cases.exists() and path.samefile(cases):
+            raise DataError(f"{option} is {path}, which holds the cases. Choose another name.")
+        if not path.parent.is_dir():
+            raise DataError(f"{option} is {path}, but there is no folder {path.parent}. Make it.")
+
+
+def _read(cases: Path, labels: Labels, options: dict[str, Any]) -> pd.DataFrame:
+    """Columns that are no variable, such as dates and notes, pass through as they were typed."""
+    variables = set(map(folded, [*labels.variables, *labels.variables.values()]))
+    others = [name for name in column_names_of(cases, **options) if folded(name) not in variables]
+    return read_table(cases, text=others, **options)
+
+
+def _beside(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    """Return the user's columns, then the answers. One of theirs with the same name is marked."""
+    taken = set(map(folded, [*answers.columns, *table.columns]))
+    names = {}
+    for name in table.columns:
+        if folded(name) in map(folded, answers.columns):
+            names[name] = name
+            while folded(names[name]) in taken:
+                names[name] += " (input)"
+    return table.rename(columns=names).join(answers)
+
+
+def _summary(found: Forecast) -> list[str]:
+    rows = found.cases.of_row
+    referred, unscored = (
+        (found.answers["refer"] == "yes").to_numpy()[rows],
+        ~found.cases.complete[rows],
+    )
+    lines = [f"Cases: {len(rows):,}. To go to a person: {referred.sum():,}."]
+    if unscored.any():
+        lines.append(f"Of those, not scored for a missing or unseen value: {unscored.sum():,}.")
+        first = unscored.nonzero()[0][:_NAMED_PROBLEMS]
+        lines += [f"  Case {row + 1}. {found.answers['reason'][rows[row]]}" for row in first]
+    return lines
