@@ -16,7 +16,8 @@ from crashstats.present.figures import theme
 from crashstats.present.figures.forest import forest_plot
 from crashstats.present.tables.regression import regression_table
 from crashstats.stats import diagnostics
-from crashstats.stats.new_rows import recoded
+from crashstats.stats.design import Mask
+from crashstats.stats.new_rows import known_levels, typed_like
 from crashstats.stats.regression import Regression, coefficients
 from crashstats.stats.wald import as_ratios
 
@@ -52,7 +53,7 @@ class RegressionResult(Result):
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return each class's probability, or NaN for a row that the model would have dropped."""
-        predictors, usable = recoded(data, self.model.terms)
+        predictors, usable = self._typed(data)
         classes = self.model.tally.sample.classes
         probabilities = np.full((len(data), len(classes)), np.nan)
         probabilities[usable] = self.model.predict_proba(predictors[usable])
@@ -70,6 +71,16 @@ class RegressionResult(Result):
         terms = self.model.terms.terms[1:]
         names = {" × ".join(term): " × ".join(map(self.labels.name, term)) for term in terms}
         return replace(self.labels, variables=names)
+
+    def _typed(self, data: pd.DataFrame) -> tuple[pd.DataFrame, Mask]:
+        """Return typed rows, and which can be scored. A level that had no weight is refused."""
+        tally = self.model.tally
+        fitted = tally.patterns[tally.weights.any(axis=1)]
+        predictors = typed_like(fitted, data)
+        for name in fitted.select_dtypes("category"):
+            known_levels(predictors[name], fitted[name].dropna().unique())
+        never_unknown = fitted.columns[fitted.notna().all()]
+        return predictors, predictors[never_unknown].notna().all(axis=1).to_numpy()
 
     def _coefficients(self) -> pd.DataFrame:
         return coefficients(self.model)

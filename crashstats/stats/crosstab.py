@@ -43,7 +43,8 @@ def ordered_codes(column: pd.Series) -> tuple[Integers, Any]:
         codes, values = column.array.codes.astype(np.intp), column.array.categories.tolist()
     else:
         codes, values = pd.factorize(column.to_numpy(), sort=True)
-    codes[codes < 0] = len(values)
+    if codes.min(initial=0) < 0:
+        codes[codes < 0] = len(values)
     return codes, values
 
 

@@ -47,10 +47,14 @@ def fit_counts(matrix: Matrix, counts: Floats) -> LogitFit:
     def shift(step: Floats) -> float:
         return float(np.abs(step.reshape(start.shape) @ matrix.T).max())
 
-    found, covariance, drift = maximise(_likelihood(matrix, counts), start.ravel(), shift)
+    likelihood = _likelihood(matrix, counts)
+    found, covariance, drift = maximise(likelihood, start.ravel(), shift)
     separated = np.zeros(start.shape, bool)
     if drift.any():
-        separated = diverging(matrix, drift.reshape(start.shape))
+        # Two levels that both lack events drift together: only their variance shows it.
+        _, at_start = likelihood(start.ravel())[1]()
+        vague = (np.diag(covariance) > 1e3 * np.diag(at_start)).reshape(start.shape)
+        separated = vague | diverging(matrix, drift.reshape(start.shape))
         found, covariance, _ = maximise(_penalised(matrix, counts), start.ravel(), shift, True)
     return LogitFit(found.reshape(start.shape), covariance, separated)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -34,7 +35,7 @@ class Sample:
 
     @property
     def classes(self) -> list[str]:
-        return list(self.outcome.cat.categories)
+        return list(self.outcome.array.categories.tolist())
 
     @property
     def y(self) -> Integers:
@@ -159,10 +160,10 @@ def as_factor(column: pd.Series) -> pd.Series:
     numbers, so that "<10", "10-20" and ">20" come out in that order.
     """
     if is_factor(column):
-        codes, values = column.array.codes, list(column.cat.categories)
+        codes, values = column.array.codes, column.array.categories.tolist()
     else:
         codes, distinct = pd.factorize(column)
-        values = list(distinct)
+        values = distinct.tolist()
     if len(values) > MAX_LEVELS:
         raise DataError(
             f'"{column.name}" has {len(values):,} different values, and a factor may have '
@@ -176,8 +177,15 @@ def as_factor(column: pd.Series) -> pd.Series:
         levels.sort(key=natural_order)
     position = {level: index for index, level in enumerate(levels)}
     lookup = np.array([*(position.get(name, -1) for name in names), -1], dtype=np.int16)
-    factor = pd.Categorical.from_codes(lookup[codes], levels, validate=False)
-    return pd.Series(factor, index=column.index, name=column.name)
+    codes = codes if names == levels else lookup[codes]
+    factor = pd.Categorical.from_codes(codes, dtype=_factor_type(*levels), validate=False)
+    return pd.Series(factor, index=column.index, name=column.name, copy=False)
+
+
+@lru_cache(maxsize=256)
+def _factor_type(*levels: str) -> pd.CategoricalDtype:
+    """Return the type of a factor. Making one costs more than coding 50,000 rows."""
+    return pd.CategoricalDtype(list(levels))
 
 
 def _typed(column: pd.Series) -> pd.Series:

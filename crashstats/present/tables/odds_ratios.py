@@ -119,10 +119,7 @@ def ratio_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
 def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     notes = []
     if (frame["status"] == "separated").any():
-        bare = (frame["status"] == "reference") & frame["events"].eq(0).where(
-            frame["events"] != frame["n"], True
-        )
-        named = _named(frame[(frame["status"] == "separated") | bare], labels)
+        named = _named(_separating(frame), labels)
         notes.append(
             f"† Separation{f' at {named}' if named else ''}: maximum likelihood has no finite "
             "estimate. Every estimate from a model with such a term is Firth's penalised one."
@@ -167,6 +164,17 @@ def _outcome_rows(
         return rows
 
     return grouped_rows(ratios.levels, labels if len(ratios.outcomes) == 1 else Labels(), rows_of)
+
+
+def _separating(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows to blame. A reference with no events separates every level from itself."""
+    separated = frame["status"] == "separated"
+    bare = (frame["events"] == 0) | (frame["events"] == frame["n"])
+    terms = [frame["model"], frame["outcome"], frame["variable"]]
+    troubled = separated.groupby(terms, dropna=False).transform("any")
+    culprit = troubled & bare & (frame["status"] == "reference")
+    explained = culprit.groupby(terms, dropna=False).transform("any")
+    return frame[culprit | (separated & (bare | ~explained))]
 
 
 def _named(frame: pd.DataFrame, labels: Labels, most: int = 12) -> str:
