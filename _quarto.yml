@@ -3,6 +3,8 @@ project:
   type: default
   output-dir: _output
   pre-render: crashstats prepare
+  resources:
+    - generated/tables
   render:
     - generated/*.qmd
 

@@ -48,7 +48,9 @@ def copy_assets(project: Project, folder: Path) -> None:
 
 def stage(project: Project, scratch: Path) -> Path:
     """Make `scratch` a Quarto project with this one's look. Return the folder for documents."""
-    merged = _merged(config(BUNDLE), config(project.root)) | {"project": {"type": "default"}}
+    # Under a hidden folder, Quarto applies the settings only to files that are listed.
+    own_files = {"type": "default", "render": ["reports/*.qmd"]}
+    merged = _merged(config(BUNDLE), config(project.root)) | {"project": own_files}
     YAML().dump(merged, scratch / CONFIG)
     copy_assets(project, scratch / "reports")
     return scratch / "reports"

@@ -31,7 +31,6 @@ def from_csv(text: str, types: dict[str, str]) -> pd.DataFrame:
         dtype={_guarded(name): _DTYPES[kind] for name, kind in types.items()},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return pd.DataFrame({name: _plain(frame[_guarded(name)]) for name in types})
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from crashstats.data.steps import add_step
-from crashstats.errors import StudyError, listed, suggestion
-from crashstats.models.leakage import screen
+from crashstats.models.leakage import kept_variables, screen
 from crashstats.parallel import run_all
 from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
@@ -32,13 +31,8 @@ class Baseline:
 def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
     """Describe all rows. The leakage screen sees only the rows `train`."""
     sample = loaded.sample
-    leakage = _screened(study, sample.take(train))
-    kept = list(leakage.loc[~leakage["leaks"] | leakage["kept"], "variable"])
-    if not kept:
-        raise StudyError(
-            f"Every variable gives the outcome away ({listed(sample.variables)}), so no model can "
-            "be fitted. Add other variables, or put one back with `keep_leaking`."
-        )
+    leakage = screen(sample.take(train), study.keep_leaking)
+    kept = kept_variables(leakage)
     jobs = [
         partial(odds_ratios, sample, adjust_for=kept),
         partial(describe, sample, seed=step_seed(study.seed, "describe")),
@@ -62,17 +56,6 @@ def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
         "odds_ratios": Frame(ratios, "Odds ratios with 95% intervals, by model and level."),
     }
     return Baseline(frames, kept)
-
-
-def _screened(study: Study, train: Sample) -> pd.DataFrame:
-    for name in study.keep_leaking:
-        if name not in train.variables:
-            raise StudyError(
-                f'keep_leaking names "{name}", which is not a variable. '
-                f"{suggestion(name, train.variables)}"
-            )
-    leakage = screen(train)
-    return leakage.assign(kept=leakage["leaks"] & leakage["variable"].isin(study.keep_leaking))
 
 
 def _classes(sample: Sample) -> pd.DataFrame:
