@@ -37,7 +37,7 @@ class Cells:
     def of(cls, name: str, column: pa.ChunkedArray, missing: list[str]) -> "Cells":
         coded = column.dictionary_encode().combine_chunks()
         values = coded.dictionary.cast(pa.large_string())
-        if not pc.all(pc.ascii_is_decimal(values)).as_py():
+        if not pc.all(pc.ascii_is_decimal(values)).as_py():  # long ids need no tidying
             values = pc.replace_substring_regex(values, r"[\s\p{Z}\x00]+", " ")
             values = pc.utf8_normalize(pc.utf8_trim_whitespace(values), "NFC")
         blank = pc.is_in(values, pa.array(["", *missing], pa.large_string()))
@@ -67,6 +67,8 @@ def typed_columns(
         values = _as_numbers(source, cells, mark, delimiter)
         if values is None:
             values = _as_dates(source, cells, order, stated=options.dates is not None)
+        if values is None and numbers.all_match(cells.filled, "(?i:true|false)"):
+            values = cells.filled.cast(pa.bool_())
         typed[cells.name] = (_one_spelling(cells) if values is None else values).take(cells.codes)
     return typed
 

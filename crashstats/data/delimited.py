@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from statistics import mode
@@ -45,8 +46,11 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> tuple[pa.
 def _utf8(name: str, content: bytes, encoding: str | None) -> bytes:
     if encoding is None:
         usual = ["utf_8", "utf_16", "cp1252"]
-        match = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
-        encoding = best.encoding if (best := match.best()) else "utf_8"
+        found = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
+        # Text that is valid UTF-8 is UTF-8, even if it looks tidier in another encoding.
+        if any("utf_8" in match.could_be_from_charset for match in found):
+            return content.removeprefix(BOM_UTF8)
+        encoding = found[0].encoding if found else "utf_8"
     try:
         text = content.decode(encoding)
     except (UnicodeError, LookupError) as error:
@@ -65,7 +69,8 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]
 
 
 def _delimiter(lines: list[str]) -> str:
-    dialect = Detector().detect("".join(lines)[: 2**17], list(",;\t|"), method="consistency")
+    sample = "".join(lines)[: 2**17].replace("\0", "")
+    dialect = Detector().detect(sample, list(",;\t|"), method="consistency")
     return (dialect and dialect.delimiter) or ","
 
 

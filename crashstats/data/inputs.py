@@ -25,9 +25,9 @@ class Input(ReadOptions):
     """A file or a glob, relative to the study file or to the data folder."""
     example: str | None = None
     """The built-in set of made-up data that holds `path`."""
-    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
     """The checksum that the file must have."""
-    url: str | None = Field(None, pattern=r"^https?://\S+$")
+    url: str | None = Field(default=None, pattern=r"^https?://\S+$")
     """Where to download the file if it is not at hand."""
     source: str | None = None
     """The publisher and title, as the report should credit them."""

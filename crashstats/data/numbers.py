@@ -10,7 +10,6 @@ _NO_NUMBER = pa.array(
         "n/a",
         "nan",
         "null",
-        "none",
         ".",
         "-",
         "<na>",
@@ -23,7 +22,6 @@ _NO_NUMBER = pa.array(
         "#name?",
     ]
 )
-_INTEGER = r"[+-]?\d+"
 _IDENTIFIER = r"0\d+|\d{12,}"
 
 
@@ -36,7 +34,9 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 
 def without_placeholders(values: pa.Array) -> pa.Array:
-    """Return text with NA, #N/A and their like made missing."""
+    """Return text with NA, #N/A and their like made missing, and plain digits and minus signs."""
+    if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
+        values = pc.replace_substring(pc.utf8_normalize(values, "NFKC"), "−", "-")
     return pc.if_else(pc.is_in(pc.ascii_lower(values), _NO_NUMBER), None, values)
 
 
@@ -49,12 +49,15 @@ def all_match(values: pa.Array, pattern: str) -> bool:
 
 def decimal_marks(values: pa.Array) -> set[str]:
     """Return the decimal marks under which every value is a number: none, one or both."""
+    if _all_digits(values):
+        return set(_SPELLINGS)
     return {mark for mark, spelling in _SPELLINGS.items() if all_match(values, spelling)}
 
 
 def are_identifiers(values: pa.Array) -> bool:
     """Return whether whole numbers have a leading zero or 12 digits, as codes and ids do."""
-    return all_match(values, _INTEGER) and bool(pc.any(_matches(values, _IDENTIFIER)).as_py())
+    whole = _all_digits(values) or all_match(values, r"[+-]?\d+")
+    return whole and bool(pc.any(_matches(values, _IDENTIFIER)).as_py())
 
 
 def first_with_mark(values: pa.Array) -> str | None:
@@ -76,6 +79,10 @@ def to_numbers(values: pa.Array, mark: str) -> pa.Array:
     if all_match(plain, r"-?\d{1,18}"):
         return plain.cast(pa.int64())
     return pc.replace_substring(plain, ",", ".").cast(pa.float64())
+
+
+def _all_digits(values: pa.Array) -> bool:
+    return bool(pc.all(pc.ascii_is_decimal(values)).as_py())
 
 
 def _matches(values: pa.Array, pattern: str) -> pa.Array:

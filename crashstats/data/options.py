@@ -16,7 +16,7 @@ class ReadOptions(Section):
     """The sheet to read from a workbook that holds several tables."""
     encoding: str | None = None
     """The text encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
-    delimiter: str | None = Field(None, pattern=r"^[\t -!#-~]$")
+    delimiter: str | None = Field(default=None, pattern=r"^[\t -!#-~]$")
     """The character between the cells of a text file."""
     header: Literal[False] | PositiveInt | None = None
     """The row that holds the column names, from 1; or false, to name them column1, column2..."""

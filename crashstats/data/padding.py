@@ -34,7 +34,9 @@ def without_padding(table: pa.Table) -> pa.Table:
 def _blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if not is_text(column):
         return column.is_null(nan_is_null=True)
-    return pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)).fill_null(True)
+    return pc.or_(
+        pc.is_in(column, pa.array(["", "-"], column.type)), pc.utf8_is_space(column)
+    ).fill_null(True)
 
 
 def _without_rows(

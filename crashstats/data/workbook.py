@@ -1,5 +1,7 @@
 """Excel workbooks, to a table."""
 
+import logging
+
 import fastexcel
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +10,9 @@ from crashstats.data.headers import HEAD_ROWS, column_names, folded, split_heade
 from crashstats.data.options import ReadOptions
 from crashstats.data.unpack import check_unpacked_size
 from crashstats.errors import DataError, listed, suggestion
+
+# It would warn of every empty column.
+logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)
 
 
 def read_workbook(name: str, content: bytes, options: ReadOptions) -> pa.Table:
@@ -41,9 +46,10 @@ def _sheet(name: str, book: fastexcel.ExcelReader, wanted: str | None) -> str:
         raise DataError(f'{name} has no sheet "{wanted}". {suggestion(wanted, names)}')
     if len(names) == 1:
         return names[0]
-    heights = {s: book.load_sheet(s, header_row=None, n_rows=0).total_height for s in names}
-    # A sheet of notes is far shorter than the table that it describes.
-    tables = [sheet for sheet in names if 10 * heights[sheet] >= max(heights.values())]
+    sheets = [book.load_sheet(sheet, header_row=None, dtypes="string") for sheet in names]
+    cells = {sheet.name: sheet.total_height * sheet.width for sheet in sheets}
+    # A sheet of notes is far smaller than the table that it describes.
+    tables = [sheet for sheet in names if 10 * cells[sheet] >= max(cells.values())]
     if len(tables) > 1:
         raise DataError(f"{name} has the sheets {listed(tables)}. Say which to read with `sheet`.")
     return tables[0]

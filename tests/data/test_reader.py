@@ -54,6 +54,7 @@ SAVED = {
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
     "blank rows": CLEAN.replace("\n002", "\n\n  \n,,,,\n002") + ",,,,\n,,\n\n",
+    "row of dashes": CLEAN.replace("001", ",,-,-,\n001"),
     "title": "Crashes, by día\n\n" + CLEAN,
     "padded title": "Crashes;;;;\nExported;2020;;;\n;;;;\n" + SEMICOLONS,
     "separator line": "sep=;\n" + SEMICOLONS,
@@ -64,6 +65,8 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , "),
     "spaces before quotes": CLEAN.replace(",", ", ").replace("Día", '"Día"'),
     "letter case": CLEAN.replace("4,Dark", "4,DARK "),
+    "padding NULs": CLEAN.replace("Dark", "Dark\0"),
+    "full-width digits": CLEAN.replace("1.5", "１．５"),
     "separate accents": CLEAN.replace("í", "i\u0301"),
     "NA among numbers": CLEAN.replace("25,,", "25,NA,").replace("02,,", "02,#N/A,"),
     "day first": dated("25/03/2020", "1/3/2020", "02/04/2020"),
@@ -151,6 +154,10 @@ def test_none_and_na_are_levels_among_words(read):
     assert table["belt"].tolist()[:3] == ["None", "N/A", "Lap"]
     assert table.isna().sum().tolist() == [1, 1]
     assert read("belt,n\nN/A,1\nLap,2\n", missing=["N/A"])["belt"].isna().tolist() == [True, False]
+
+
+def test_true_and_false_are_booleans_and_a_real_minus_is_a_minus(read):
+    assert read("a,b\nTRUE,−2\nfalse,1\n").to_dict("list") == {"a": [True, False], "b": [-2, 1]}
 
 
 def test_days_and_months_are_never_swapped_by_a_guess(read):

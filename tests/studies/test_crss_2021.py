@@ -38,7 +38,7 @@ def test_the_study_runs_on_a_zip_of_the_same_layout(tmp_path):
     assert frames["leakage"].query("leaks")["variable"].tolist() == ["AGE"]
     night = frames["odds_ratios"].query("variable == 'HOUR' and level == '18:00–05:59'")
     assert night.set_index("model").loc[["crude", "adjusted"], "conf_low"].min() > 1
-    assert frames["sensitivity"].isin([STUDY.sensitivity.coding.label]).any(axis=None)
+    assert "recoded" in set(frames["sensitivity"]["protocol"])
 
 
 def test_the_papers_coding_gives_its_counts_on_the_real_accident_file(real_data):

@@ -77,7 +77,7 @@ def write(folder: Path) -> None:
 
 def _shuffled(counts: dict[int, int], size: int, *step: str) -> np.ndarray:
     values = np.repeat([*counts, np.nan], [*counts.values(), size - sum(counts.values())])
-    return values[_order(size, *step)]
+    return values.take(_order(size, *step))
 
 
 def _order(size: int, *step: str) -> np.ndarray:

@@ -48,7 +48,8 @@ def choose(column: pd.Series) -> Choice:
     if reason := _reason_to_omit(name, column, counts):
         return Choice(None, reason)
     unknown = unknown_values(counts)
-    if not holds_measurements(column):
+    padded = (hints(name, "measure") or hints(name, "hour")) and _all_like(counts, r"\d+")
+    if not (holds_measurements(column) or padded):
         return _factor(
             name, counts, unknown, "Text, taken as categories", declared=column.dtype == "category"
         )
@@ -138,7 +139,7 @@ def _unknown_numbers(counts: pd.Series, *, measured: bool) -> list[float]:
     nines = np.isin(values, _UNKNOWN_NUMBERS) & (measured | (values % 10 == 9))
     highest = values[~nines].max(initial=0)
     apart = nines & (values > (highest + 10 if measured else highest))
-    return values[apart | ((values == -1) & ((values < 0).sum() == 1))].tolist()
+    return list(map(float, values[apart | ((values == -1) & ((values < 0).sum() == 1))]))
 
 
 def _are_hours(counts: pd.Series) -> bool:

@@ -141,7 +141,7 @@ def _without_twins(choices: dict[str, Choice], rows: pd.DataFrame) -> dict[str, 
         return 0 if "type" in keys or is_banded else 1 if rows[name].dtype.kind == "O" else 2
 
     first: dict[bytes, str] = {}
-    twins = {}
+    twins: dict[str, Choice] = {}
     for name in sorted(_kept(choices), key=preference):
         codes, values = pd.factorize(rows[name])
         if len(values) < len(rows) / 2:  # any two columns with no repeats would look alike
