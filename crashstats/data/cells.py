@@ -60,7 +60,9 @@ def typed_columns(
     source: str, columns: list[Cells], options: ReadOptions, delimiter: str | None
 ) -> dict[str, pa.Array]:
     """Return each column typed. One that is in doubt follows those of the file that are not."""
-    mark = options.decimal or _agreed([cells.marks for cells in columns])
+    marks = _agreed([cells.marks for cells in columns])
+    # Between commas, a cell such as "1,2" may be a list, and says nothing of other columns.
+    mark = options.decimal or (None if marks == delimiter else marks)
     order = options.dates or _agreed([cells.orders for cells in columns])
     typed = {}
     for cells in columns:

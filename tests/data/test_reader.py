@@ -182,6 +182,7 @@ def test_a_mark_that_may_group_thousands_is_settled_by_the_file_or_by_the_user(r
         read("n;flow\n1;1.234\n2;900\n")
     assert read("n;flow\n1;1.234\n", decimal=".")["flow"][0] == 1.234
     assert read("n;flow\n1,5;1.234\n")["flow"][0] == 1234
+    assert read('codes,flow\n"1,5",1.234\n')["flow"][0] == 1.234
 
 
 def test_a_glob_is_stacked_by_name_and_typed_as_one(tmp_path):

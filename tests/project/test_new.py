@@ -91,6 +91,15 @@ def test_many_classes_and_no_event_make_a_study_of_them_all(tmp_path, data):
     assert (study.kind, sample.classes) == ("responsibility", ["Fatal", "Serious", "Slight"])
 
 
+@pytest.mark.parametrize("values", [["a", "b", "c", "it's rare"], [1.0, 2.0, 3.0, 77.0]])
+def test_a_class_too_rare_to_model_is_excluded_by_name(tmp_path, values):
+    rows = made_up().assign(harm=np.resize(values[:3], 3000))
+    rows.loc[:1, "harm"] = values[3]
+    rows.to_csv(tmp_path / "c.csv", index=False)
+    study, sample, _ = proposed(tmp_path / "p", tmp_path / "c.csv", "harm")
+    assert (len(study.exclude), len(sample.classes), len(sample)) == (1, 3, 2998)
+
+
 @pytest.mark.parametrize(
     ("outcome", "event", "message"),
     [

@@ -26,10 +26,11 @@ _CRSS_DESIGN = {"weights": "WEIGHT", "strata": "PSUSTRAT", "clusters": "PSU_VAR"
 
 @dataclass(frozen=True)
 class Draft:
-    """The study file's `outcome` and `design`, and a choice for every other column."""
+    """The study file's `outcome`, `exclude` and `design`, and a choice for every other column."""
 
     kind: str
     outcome: dict[str, Any]
+    exclude: list[dict[str, str]]
     class_sizes: dict[str, int]
     design: dict[str, str]
     choices: dict[str, Choice]
@@ -41,7 +42,8 @@ def draft_study(
     column = data[find_column(outcome, data.columns, source, "outcome")]
     keys = _outcome(column, event, blank)
     classes = outcome_classes(column, Outcome(**keys))
-    known = classes.notna().to_numpy()
+    rare = [] if "event" in keys else _rare(classes)
+    known = (classes.notna() & ~classes.isin(rare)).to_numpy()
     rows = data[known].reset_index(drop=True)
     y = make_sample(classes[known].to_frame(), column.name, []).outcome
     sizes = _class_sizes(y)
@@ -53,9 +55,20 @@ def draft_study(
     if not _kept(choices):
         reasons = "; ".join(f'"{name}": {choice.why}' for name, choice in list(choices.items())[:8])
         raise DataError(f"{source} has no column that can be a predictor. {reasons}")
-    return Draft(
-        "contributors" if "event" in keys else "responsibility", keys, sizes, design, choices
-    )
+    kind = "contributors" if "event" in keys else "responsibility"
+    exclude = [_exclusion(column, name) for name in rare]
+    return Draft(kind, keys, exclude, sizes, design, choices)
+
+
+def _rare(classes: pd.Series) -> list[str]:
+    sizes = classes.value_counts(sort=False)
+    return list(sizes.index[sizes.between(1, FEWEST_IN_CLASS - 1)])
+
+
+def _exclusion(column: pd.Series, value: str) -> dict[str, str]:
+    name, text = str(column.name).replace('"', '""'), value.replace("'", "''")
+    reason = f"Outcome {value}, which has under {FEWEST_IN_CLASS} rows"
+    return {"where": f"\"{name}\" = '{text}'", "reason": reason}
 
 
 def _outcome(column: pd.Series, event: list[str], blank: str | None) -> dict[str, Any]:
@@ -97,7 +110,7 @@ def _check_outcome(
 
 def _class_sizes(outcome: pd.Series) -> dict[str, int]:
     sizes: dict[str, int] = outcome.value_counts(sort=False).to_dict()
-    if rare := [name for name, size in sizes.items() if size < FEWEST_IN_CLASS]:
+    if rare := _rare(outcome):
         raise DataError(
             f'The outcome "{outcome.name}" has under {FEWEST_IN_CLASS} rows in {listed(rare)}, '
             "too few to fit and score a model. Join values into one event by giving --event for "

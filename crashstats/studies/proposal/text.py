@@ -29,6 +29,7 @@ def study_file_text(draft: Draft, source: dict[str, Any]) -> str:
         _comment(f"Rows in each class. {sizes}."),
         *_block({"outcome": draft.outcome}, 0),
         "",
+        *_exclusions(draft.exclude),
         *_design(draft.design),
         "# The first level is the reference. To join levels, list their values together.",
         "# `type: numeric` in place of `levels` makes codes a measurement; `type: factor` does the",
@@ -54,6 +55,11 @@ def left_out(draft: Draft) -> list[str]:
 
 def _unit(draft: Draft) -> str:
     return "records" if draft.design.get("clusters") and "strata" not in draft.design else "crashes"
+
+
+def _exclusions(exclude: list[dict[str, str]]) -> list[str]:
+    why = "# Too rare to model. To keep one, join it to another in the outcome's `classes`."
+    return [why, "exclude:", *(f"  - {_flow(entry)}" for entry in exclude), ""] if exclude else []
 
 
 def _design(design: dict[str, str]) -> list[str]:
