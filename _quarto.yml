@@ -29,5 +29,4 @@ format:
     fontsize: 10.5pt
     citeproc: true
     default-image-extension: svg
-    include-in-header: reports/theme/paper.typ
-    include-before-body: reports/theme/body.typ
+    template-partials: [reports/theme/typst-show.typ]

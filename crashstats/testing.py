@@ -34,10 +34,10 @@ def check_snapshots(root: Path, study: str, snapshots: Path, file_regression: An
         pytest.skip(str(error))
     snapshots.mkdir(parents=True, exist_ok=True)
     for resource, text in zip(resources, texts, strict=True):
-        where = {"fullpath": snapshots / resource.file, "basename": resource.name}
+        snapshot = snapshots / resource.file
         try:
             check = partial(_assert_agree, resource)
-            file_regression.check(text, "utf-8", ".csv", "\n", check_fn=check, **where)
+            file_regression.check(text, "utf-8", ".csv", "\n", check_fn=check, fullpath=snapshot)
         except (AssertionError, pytest.fail.Exception) as failure:  # go on, to see every table
             failures.append(str(failure))
     gone = {path.name for path in snapshots.glob("*.csv")} - {r.file for r in resources}

@@ -25,7 +25,7 @@ def cell_lines(changes: Sequence[Change], sides: tuple[str, str], every: bool) -
             lines.append(f"{table}.csv: {count(hidden)} more changes, which --all lists")
     if noise := [abs(change.new - change.old) for change in changes if change.noise]:
         lines.append(
-            f"Rounding noise, within tolerance: {count(len(noise))} cells, "
+            f"Rounding noise, within tolerance: {count(len(noise))} cell{'s' * (len(noise) > 1)}, "
             f"by at most {max(noise):.1e}"
         )
     return lines

@@ -41,7 +41,7 @@ def figure_float(name: str, picture: Picture, image: Path, data: str) -> str:
         f"::: {{#fig-{_anchor(name)}}}",
         f'![]({image.as_posix()}){{{size} fig-alt="{_alt(picture.alt)}"}}',
         _data_links(picture.sources, data),
-        markdown_text(picture.caption),
+        markdown_text(picture.caption.rstrip(".") + "."),
         ":::",
     )
 
@@ -55,8 +55,9 @@ def _alt(text: str) -> str:
     return xml_text(text.translate(str.maketrans('"\\{}', "'/()")))
 
 
-def _data_links(frames: Sequence[str], data: str) -> str:
-    links = ", ".join(f'<a href="{data}/{name}.csv" download>{name}.csv</a>' for name in frames)
+def _data_links(sources: Sequence[str], data: str) -> str:
+    files = [name if "." in name else f"{name}.csv" for name in sources]
+    links = ", ".join(f'<a href="{data}/{file}" download>{file}</a>' for file in files)
     return _raw("html", f'<p class="data-links">Data: {links}</p>' if links else "<span></span>")
 
 

@@ -78,7 +78,11 @@ def _documents(project: Project, file: StudyFile) -> dict[Path, Path]:
     while True:
         texts = [project.root / CONFIG, *(p for p in taken.values() if p.suffix == ".qmd")]
         text = "".join(path.read_text("utf-8") for path in texts)
-        named = {place: path for place, path in others.items() if place.name in text}
+        named = {
+            place: path
+            for place, path in others.items()
+            if place.name in text or place.parts[0] == "theme"
+        }
         if named.keys() <= taken.keys():
             return taken
         taken |= named

@@ -16,6 +16,11 @@ _ASSETS = {
     ".bib", ".csl", ".css", ".scss", ".typ", ".html", ".docx", ".lua", ".md",
     ".png", ".jpg", ".jpeg", ".svg", ".pdf",
 }  # fmt: skip
+# Not in _quarto.yml, where plain `quarto render` would then make Word files unasked.
+_WORD = {
+    "reference-doc": "reports/theme/reference.docx",
+    "filters": [{"at": "post-render", "path": "reports/theme/word.lua"}],
+}
 
 
 def document_folders(project: Project) -> list[Path]:
@@ -50,8 +55,8 @@ def stage(project: Project, scratch: Path) -> Path:
     """Make `scratch` a Quarto project with this one's look. Return the folder for documents."""
     # Under a hidden folder, Quarto applies the settings only to files that are listed.
     own_files = {"type": "default", "render": ["reports/*.qmd"]}
-    merged = _merged(config(BUNDLE), config(project.root)) | {"project": own_files}
-    YAML().dump(merged, scratch / CONFIG)
+    settings = _merged({"format": {"docx": _WORD}}, _merged(config(BUNDLE), config(project.root)))
+    YAML().dump(settings | {"project": own_files}, scratch / CONFIG)
     copy_assets(project, scratch / "reports")
     return scratch / "reports"
 

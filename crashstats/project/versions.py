@@ -36,7 +36,7 @@ class Version:
         try:
             text = self.study_file.read_text(encoding="utf-8-sig")
             findings = Findings(parse_study(text, self.study_file.name), self.manifest, self.frames)
-            return {n: table for n, table in contents(findings).tables.items() if table.sources}
+            return {n: table for n, table in contents(findings).tables.items() if n != "inputs"}
         except (CrashstatsError, LookupError, ValueError, TypeError, AttributeError):
             return None  # frames that were edited, or that another release wrote
 

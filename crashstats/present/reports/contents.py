@@ -24,5 +24,7 @@ def contents(findings: Findings) -> Contents:
     figures = kind.figures(findings)
     if warning := findings.study.simulated:
         tables = {name: replace(t, notes=[*t.notes, warning]) for name, t in tables.items()}
-        figures = {n: replace(f, caption=f"{f.caption} {warning}") for n, f in figures.items()}
+        figures = {
+            n: replace(f, caption=f"{f.caption.rstrip('.')}. {warning}") for n, f in figures.items()
+        }
     return Contents(tables, figures, kind.facts(findings))

@@ -5,7 +5,7 @@ from itertools import groupby
 from crashstats.present.exhibits import Column, Row, Table
 from crashstats.present.formats import count
 from crashstats.present.reports.findings import Findings
-from crashstats.results.manifest import InputFile, text_sha256
+from crashstats.results.manifest import MANIFEST, InputFile, text_sha256
 
 _SHOWN_DIGITS = 16
 
@@ -18,7 +18,7 @@ def tables(findings: Findings) -> dict[str, Table]:
         f"Checksums are cut to {_SHOWN_DIGITS} digits. That of several files is the checksum of "
         "their checksums. The manifest beside the tables has each in full."
     )
-    return {"inputs": Table("Input files.", columns, rows, [note])}
+    return {"inputs": Table("Input files", columns, rows, [note], [MANIFEST])}
 
 
 def _input_row(files: list[InputFile]) -> Row:

@@ -1,52 +1,74 @@
 """A table as Typst code: three rules, and a header that repeats on every page."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from crashstats.present.exhibits import Row, Table
-from crashstats.present.writers.widths import INDENT_EM, PADDING_EM, Fit, fit, unbroken
+from crashstats.present.writers.widths import PADDING_EM, Fit, fit, left_margins_em, unbroken
 
 
 def write(table: Table) -> str:
+    """A first column of no width holds the cells that keep a heading with the row below it."""
     fitted = fit(table)
-    widths = "".join(f"{share:.4f}fr, " for share in fitted.shares)
-    alignments = "".join(f"{column.align}, " for column in table.columns)
-    notes = [f"align(left, par(text(size: 0.92em, {_string(note)})))" for note in table.notes]
+    widths = "".join(f", {share:.4f}fr" for share in fitted.shares)
+    alignments = "".join(f", {column.align}" for column in table.columns)
     lines = [
         "#{",
         f'set text(size: {fitted.size_pt}pt, number-width: "tabular", hyphenate: false)',
-        "set par(justify: false, leading: 0.45em, spacing: 0.6em, first-line-indent: 0em)",
-        f"table(columns: ({widths}), align: ({alignments}), stroke: none,",
-        f"inset: (x: {PADDING_EM}em, y: 0.3em),",
+        "set par(justify: false, leading: 0.45em, spacing: 0.55em, first-line-indent: 0em)",
+        "show table: set block(below: 0.7em)",
+        f"table(columns: (0pt{widths}), align: (left{alignments}), stroke: none,",
+        f"inset: (x: {PADDING_EM}em, y: 0.33em),",
         f"table.header({_header(table)}),",
-        *(_row(table, fitted, row) for row in table.rows),
+        *(_rows(table, fitted, rows) for rows in _kept_together(table.rows)),
         "table.hline(stroke: 0.8pt))",
-        *notes,
+        *(f"align(left, par(text(size: 0.92em, {_string(note)})))" for note in table.notes),
         "}",
     ]
     return "\n".join(lines)
 
 
 def _header(table: Table) -> str:
-    parts = ["table.hline(stroke: 0.8pt)"]
+    parts = ["table.hline(stroke: 0.8pt)", _tie(2 if table.spanners else 1)]
     for label, size in table.spanners:
         text = _string(label)
-        if label:  # the inset leaves a gap between neighbouring spanners' rules
+        if label:  # the cell's inset leaves a gap between neighbouring spanners' rules
             text = f"block(width: 100%, stroke: (bottom: 0.3pt), inset: (bottom: 0.35em), {text})"
         parts.append(f"table.cell(colspan: {size}, align: center + bottom, {text})")
-    labels = [f"table.cell(align: {c.align} + bottom, {_string(c.label)})" for c in table.columns]
-    return ", ".join([*parts, *labels, "table.hline(stroke: 0.5pt)"])
+    for column, margin in zip(table.columns, left_margins_em(table), strict=True):
+        label = _indented(_string(column.label), margin)
+        parts.append(f"table.cell(align: {column.align} + bottom, {label})")
+    return ", ".join([*parts, "table.hline(stroke: 0.5pt)"])
+
+
+def _kept_together(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    start = 0
+    for end, row in enumerate(rows, 1):
+        if row.style not in ("group", "heading") or end == len(rows):
+            yield rows[start:end]
+            start = end
+
+
+def _tie(rows: int) -> str:
+    return f"table.cell(rowspan: {rows}, breakable: false, inset: 0pt)[]"
+
+
+def _rows(table: Table, fitted: Fit, rows: Sequence[Row]) -> str:
+    return ", ".join([_tie(len(rows)), *(_row(table, fitted, row) for row in rows)]) + ","
 
 
 def _row(table: Table, fitted: Fit, row: Row) -> str:
     if row.style == "group":
         heading = f"pad(top: 0.3em, strong({_string(row.cells[0])}))"
-        return f"table.cell(colspan: {len(table.columns)}, align: left, {heading}),"
+        return f"table.cell(colspan: {len(table.columns)}, align: left, {heading})"
     cells = [_string(cell) for cell in unbroken(table, fitted, table.cells(row))]
     if row.style == "total":
         cells = [f"strong({cell})" for cell in cells]
-    if row.indent:
-        cells[0] = f"pad(left: {INDENT_EM * row.indent}em, {cells[0]})"
-    return ", ".join(cells) + ","
+    return ", ".join(map(_indented, cells, left_margins_em(table, row.indent)))
+
+
+def _indented(content: str, margin_em: float) -> str:
+    return f"pad(left: {margin_em}em, {content})" if margin_em else content
 
 
 def _string(text: str) -> str:

@@ -1,6 +1,7 @@
 """Column widths and type size for the writers that lay out a fixed page."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crashstats.present.exhibits import Table
 
@@ -43,11 +44,18 @@ def unbroken(table: Table, fitted: Fit, cells: list[str]) -> list[str]:
     ]
 
 
+def left_margins_em(table: Table, indent: int = 0) -> list[float]:
+    """Return each cell's margin: the row's indent, and a gap where text follows numbers."""
+    aligns = [column.align for column in table.columns]
+    gaps = [INDENT_EM * (pair == ("right", "left")) for pair in pairwise(aligns)]
+    return [INDENT_EM * indent, *gaps]
+
+
 def _needs(table: Table, index: int) -> tuple[float, float]:
     """Return the least width of a column, and the width in which nothing wraps, in em."""
     column = table.columns[index]
     rows = [row for row in table.rows if row.style != "group"]
-    cells = [(table.cells(row)[index], INDENT_EM * row.indent * (index == 0)) for row in rows]
+    cells = [(table.cells(row)[index], left_margins_em(table, row.indent)[index]) for row in rows]
     widest = max((_em(text) + indent for text, indent in cells), default=0.0)
     least = widest
     if column.align == "left":

@@ -5,11 +5,11 @@ from itertools import accumulate
 from crashstats.present.escaping import xml_text
 from crashstats.present.exhibits import Row, Table
 from crashstats.present.writers.widths import (
-    INDENT_EM,
     PADDING_EM,
     PAGE_PT,
     ROWS_KEPT_TOGETHER,
     fit,
+    left_margins_em,
     unbroken,
 )
 
@@ -58,9 +58,10 @@ class _Sheet:
             self._cell(self.paragraph(label, "center", keep=True), end - n, n, 2 if label else 0)
             for (label, n), end in zip(self.table.spanners, ends, strict=True)
         ]
+        margins = left_margins_em(self.table)
         labels = [
-            self._cell(self.paragraph(column.label, column.align, keep=True), index, rule=4)
-            for index, column in enumerate(self.table.columns)
+            self._cell(self.paragraph(column.label, column.align, margins[i], keep=True), i, rule=4)
+            for i, column in enumerate(self.table.columns)
         ]
         return [_row(cells, "<w:tblHeader/>") for cells in (spanners, labels) if cells]
 
@@ -70,9 +71,10 @@ class _Sheet:
             heading = self.paragraph(row.cells[0], "left", bold=True, keep=True)
             return _row([self._cell(heading, 0, len(self.widths))])
         texts = unbroken(self.table, self.fitted, self.table.cells(row))
+        margins = left_margins_em(self.table, row.indent)
         paragraphs = [
-            self.paragraph(text, column.align, row.indent * (i == 0), row.style == "total", keep)
-            for i, (text, column) in enumerate(zip(texts, self.table.columns, strict=True))
+            self.paragraph(text, column.align, margin, row.style == "total", keep)
+            for text, column, margin in zip(texts, self.table.columns, margins, strict=True)
         ]
         return _row([self._cell(paragraph, i) for i, paragraph in enumerate(paragraphs)])
 
@@ -80,7 +82,7 @@ class _Sheet:
         self,
         text: str,
         align: str,
-        indent: int = 0,
+        margin_em: float = 0,
         bold: bool = False,
         keep: bool = False,
         size: float = 1.0,
@@ -91,7 +93,7 @@ class _Sheet:
         )
         return (
             f'<w:p><w:pPr>{"<w:keepNext/>" * keep}<w:spacing w:before="25" w:after="25"/>'
-            f'<w:ind w:left="{round(indent * INDENT_EM * self.em)}"/><w:jc w:val="{align}"/>{font}'
+            f'<w:ind w:left="{round(margin_em * self.em)}"/><w:jc w:val="{align}"/>{font}'
             f'</w:pPr><w:r>{font}<w:t xml:space="preserve">{xml_text(text)}</w:t></w:r></w:p>'
         )
 

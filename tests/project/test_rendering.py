@@ -1,0 +1,119 @@
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+import zipfile
+from html import unescape
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import sync_playwright
+from projects import STUDY, crashes, crashstats, make_project
+from pypdf import PdfReader
+
+from crashstats.present.quarto import find_quarto
+from crashstats.results.manifest import read_manifest
+
+LABEL = '<b> & % $x$ #1 _a_ *b* @c [d] \\e "f" `g` {{< meta lang >}}'
+FORMATS = ("html", "pdf", "docx")
+WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+
+
+def squeezed(text):
+    return re.sub(r"[\s\u2060]", "", text)
+
+
+def assert_all_formats_read_right(project):
+    output, label = project / "_output", squeezed(LABEL)
+    pages = [page.extract_text() for page in PdfReader(output / "small.pdf").pages]
+    html = unescape(re.sub(r"<[^>]*>", "", (output / "small.html").read_text()))
+    word = ElementTree.fromstring(zipfile.ZipFile(output / "small.docx").read("word/document.xml"))
+    for text in ("".join(pages), html, "".join(word.itertext())):
+        assert squeezed(text).count(label) > 10
+        assert read_manifest(project / "tables/small").result_id in text
+        assert text.count("The rows are simulated.") > 8
+    assert squeezed(pages[0]).startswith(label)
+    cells = [["".join(cell.itertext()) for cell in row] for row in word.iter(f"{WORD}tr")]
+    assert ["", "Road 70", "20"] in [row[:3] for row in cells]
+
+
+def assert_a_long_table_crosses_pages_under_its_header(path):
+    lines = []  # of the descriptives, whose rows go on with a count of events
+    for number, page in enumerate(PdfReader(path).pages):
+        text = page.extract_text(extraction_mode="layout")
+        found = re.findall(r"^ *Road (\d+) +20 +\d+ +\d+\.\d ", text, re.MULTILINE)
+        assert not found or "Events" in text
+        lines += [(number, int(road)) for road in found]
+    assert [road for _, road in lines] == list(range(1, 71))
+    assert len({number for number, _ in lines}) > 1
+
+
+def test_a_whole_report_reads_right_and_has_the_same_bytes_in_another_folder(tmp_path):
+    study = STUDY.replace("A made-up study", f"'{LABEL}'")
+    study = study.replace("label: Light", f"label: '{LABEL}'").replace("Night:", f"'{LABEL}':")
+    project = make_project(tmp_path / "one", study, crashes(1400, roads=70))
+    assert (ran := crashstats(project, "report", "--to", ",".join(FORMATS))).code == 0, ran.err
+    assert_all_formats_read_right(project)
+    assert_a_long_table_crosses_pages_under_its_header(project / "_output/small.pdf")
+
+    other = shutil.copytree(project, tmp_path / "two", ignore=shutil.ignore_patterns("_output"))
+    crashstats(other, "report", "--to", ",".join(FORMATS))
+    for name in (f"_output/small.{to}" for to in FORMATS):
+        assert (other / name).read_bytes() == (project / name).read_bytes(), name
+
+
+def test_after_an_edit_to_prose_only_that_document_is_rendered(project):
+    reports, output = project / "reports", project / "_output"
+    shutil.copy(reports / "small.yml", reports / "twin.yml")
+    for name in ("small", "twin"):
+        (reports / f"{name}.qmd").write_text("First.")
+    crashstats(project, "report", "--to", "html")
+    untouched = (output / "twin.html").stat().st_mtime_ns
+    night = 'row("descriptives", variable="light", level="Night")'
+    (reports / "small.qmd").write_text(f"{{{{ {night}.n }}}} at night. {{{{< meta lang >}}}}")
+    assert crashstats(project, "report", "--to", "html").out.count("up to date") == 2
+    assert (output / "twin.html").stat().st_mtime_ns == untouched
+    n = (crashes()["light"] == "night").sum()
+    assert f"{n} at night. en-GB" in (output / "small.html").read_text()
+
+
+def test_plain_quarto_render_computes_and_renders(tmp_path):
+    project = make_project(tmp_path)
+    (project / "reports/small.qmd").write_text('{{ table("exclusions") }}')
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    subprocess.run(
+        [find_quarto(), "render"], cwd=project, env=os.environ | {"PATH": path}, check=True
+    )
+    output = project / "_output/generated"
+    assert "Rows in crashes.csv 600" in PdfReader(output / "small.pdf").pages[0].extract_text()
+    assert (output / "small.html").is_file()
+    assert (output / "tables/small/exclusions.csv").is_file()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_in_a_browser_pages_fit_link_to_their_data_and_load_nothing(project, tables):
+    assert crashstats(project, "report", "--to", "html").code == 0
+    output, requested = project / "_output", []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(offline=True)
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto((output / "index.html").as_uri())
+        entry = page.inner_text("article")
+        assert "Simulated data" in entry and read_manifest(tables).result_id in entry
+        assert len(page.inner_text("article > p >> nth=0").split()) > 5  # the headline
+        page.click("text=A made-up study")
+        for width in (1280, 375):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        linked = page.eval_on_selector_all(
+            "figure:has(table)",
+            "all => all.map(f => [...f.querySelectorAll('a[download]')].map(a => a.getAttribute('href')))",
+        )
+        described = page.eval_on_selector_all("img", "all => all.map(i => i.alt || i.ariaLabel)")
+    assert len(linked) > 8 and all(linked)
+    assert all((output / link).is_file() for links in linked for link in links)
+    assert described and all(described)
+    pages = {(output / name).as_uri() for name in ("index.html", "small.html")}
+    assert {url for url in requested if not url.startswith("data:")} == pages
