@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from crashstats.stats.design import Floats, Integers, Survey
 from crashstats.stats.sample import is_factor
@@ -48,11 +49,11 @@ def ordered_codes(column: pd.Series) -> tuple[Integers, Any]:
     return codes, values
 
 
-def mid_ranks(weights: Floats) -> Floats:
+def mid_ranks(weights: NDArray[Any]) -> Floats:
     """Return the share of weight below each ordered value, counting half of its own."""
     return np.asarray((weights.cumsum() - weights / 2) / weights.sum())
 
 
-def share(part: Floats, whole: Floats | float) -> Floats:
+def share(part: Floats, whole: NDArray[Any] | float) -> Floats:
     """Return `part / whole`, or NaN where the whole is zero."""
     return np.asarray(part / np.where(np.greater(whole, 0), whole, np.nan))

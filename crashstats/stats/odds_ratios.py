@@ -27,14 +27,15 @@ def odds_ratios(
     require_variables(sample)
     check_unknown(unknown)
     adjusted = _adjusted_variables(sample, adjust_for)
-    whole = Tally.of(sample)
+    whole, names = Tally.of(sample), sample.variables
+    gaps = {name for name, column in whole.patterns.items() if column.hasnans}
 
     def tally(variables: list[str]) -> Tally:
-        if unknown == "drop" and whole.patterns[variables].isna().any(axis=None):
+        if unknown == "drop" and gaps.intersection(variables):
             return Tally.of(sample.select(variables), "drop")
-        return whole if variables == sample.variables else whole.select(variables)
+        return whole if variables == names else whole.select(variables)
 
-    parts = [_ratios("crude", tally([name])) for name in sample.variables]
+    parts = [_ratios("crude", tally([name])) for name in names]
     if adjusted:
         parts.append(_ratios("adjusted", tally(adjusted)))
     columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}

@@ -47,9 +47,9 @@ def collapse(frame: pd.DataFrame, *more: NDArray[Any]) -> Patterns:
 
 
 def _coded(frame: pd.DataFrame, more: Iterable[NDArray[Any]]) -> Iterable[tuple[Integers, int]]:
-    for column in (*(frame[name] for name in frame.columns), *map(pd.Series, more)):
+    for column in (*(column for _, column in frame.items()), *map(pd.Series, more)):
         if is_factor(column):
-            yield column.array.codes + 1, len(column.cat.categories) + 1
+            yield column.array.codes + 1, len(column.array.categories) + 1
         else:
             codes, values = pd.factorize(column)
             yield codes + 1, len(values) + 1

@@ -27,7 +27,8 @@ def population_estimates(
     proportions, and have their own row among a factor's totals. `n` counts the sample rows behind
     an estimate. `deff` is its variance over that of simple random sampling with replacement.
     """
-    group, names = np.zeros(len(columns), np.intp), [None]
+    group = np.zeros(len(columns), np.intp)
+    names: list[str | None] = [None]
     if by is not None:
         group, levels = ordered_codes(by)
         names = [*levels, unknown_name(levels)]

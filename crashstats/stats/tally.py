@@ -42,15 +42,17 @@ class Tally:
         if sample.survey is not None:
             weights = np.bincount(cell, sample.weights, counts.size).reshape(shape)
             weights = weights / weight_unit(sample)
-        return cls(sample, sample.predictors.iloc[found.first], found.of_row, counts, weights)
+        patterns = sample.predictors.iloc[found.first]
+        patterns.columns = patterns.columns.astype(object)  # far quicker to look up than Arrow text
+        return cls(sample, patterns, found.of_row, counts, weights)
 
     def select(self, variables: Sequence[str]) -> Self:
         """Return the tally of the same rows over fewer variables."""
-        frame = self.patterns[list(variables)]
+        frame = self.patterns.take([self.patterns.columns.get_loc(name) for name in variables], 1)
         found = collapse(frame)
         return replace(
             self,
-            patterns=frame.iloc[found.first],
+            patterns=frame.take(found.first),
             of_row=found.of_row[self.of_row],
             counts=np.column_stack([found.total(column) for column in self.counts.T]),
             weights=np.column_stack([found.total(column) for column in self.weights.T]),

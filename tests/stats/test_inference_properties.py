@@ -82,16 +82,19 @@ def test_large_models_held_sparse_give_the_same_answers(monkeypatch):
     np.testing.assert_allclose(answers(), expected, rtol=1e-7)
 
 
+def test_a_cluster_for_each_row_is_the_same_as_no_clusters():
+    data = simulate(1500).reset_index()
+    designs = cs.Design("weight", "stratum"), cs.Design("weight", "stratum", "index")
+    np.testing.assert_allclose(*(ratios(data, "severity", design=d) for d in designs), rtol=1e-7)
+
+
 def test_a_stated_design_effect_widens_intervals_and_tests():
     data, plain, wide = crashes(), cs.Design("weight"), cs.Design("weight", design_effect=4)
-    for analysis in (cs.describe, cs.spearman, cs.odds_ratios):
+    for analysis, shrinkage in ((cs.describe, 4), (cs.spearman, 2), (cs.odds_ratios, 2)):
         a, b = (analysis(data, "severe", ["light"], design=d).tidy() for d in (plain, wide))
         np.testing.assert_allclose(b["estimate"], a["estimate"])
         np.testing.assert_allclose(b["std_error"], 2 * a["std_error"])
-        np.testing.assert_allclose(
-            a["statistic"] / b["statistic"],
-            a["statistic"] * 0 + (4 if analysis is cs.describe else 2),
-        )
+        np.testing.assert_allclose(b["statistic"] * shrinkage, a["statistic"])
 
 
 def clustered_sample(rng):

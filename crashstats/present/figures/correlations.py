@@ -45,7 +45,7 @@ def correlation_heat_map(frame: pd.DataFrame, labels: Labels) -> Picture:
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         figure.colorbar(image, ax=axes, shrink=0.6, label="Spearman's ρ")
-        for row, column in zip(*np.tril_indices(len(rho) * (len(rho) <= 16)), strict=True):
+        for row, column in np.argwhere(np.tri(len(rho) * (len(rho) <= 16))).tolist():
             value, size = rho[row, column], min(7.5, 80 / len(rho))
             ink = "white" if abs(value) > 0.6 else "black"
             axes.text(

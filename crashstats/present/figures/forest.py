@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _ONE_PANEL, _FULLEST_PANEL = 42, 80  # lines of text
 _WIDEST = 50.0  # intervals are cut at this ratio and its inverse, unless an estimate is beyond
+_FARTHEST = 1000.0  # an estimate beyond this is drawn at the edge
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ def forest_plot(frame: pd.DataFrame, labels: Labels) -> Picture:
     """Return each model's odds ratios on a log scale, with a panel for each of many classes."""
     ratios = Ratios.of(frame)
     panels = [_lines(ratios, labels, 44)]
+    if len(ratios.outcomes) > 2 and _height(narrow := _lines(ratios, labels, 30)) <= 56:
+        panels = [narrow]
     if len(ratios.outcomes) == 1 and _height(panels[0]) > _ONE_PANEL:
         panels = _halved(_lines(ratios, labels, 26))
     cut = any(_height(lines) > _FULLEST_PANEL for lines in panels)
@@ -43,11 +46,14 @@ def forest_plot(frame: pd.DataFrame, labels: Labels) -> Picture:
         for lines in panels
     ]
     models = [model_name(model).lower() for model in ratios.models]
+    far = (frame["estimate"] > _FARTHEST) | (frame["estimate"] < 1 / _FARTHEST)
+    beyond = bool((far & (frame["role"] != "intercept")).any())
     caption = (
         f"Odds ratios for {labels.outcome}, with 95% confidence intervals, on a log scale. Each "
         "level is compared with the reference named in its heading."
         + " An open marker is a level with separation."
         * (frame["status"] == "separated").any().item()
+        + f" Ratios beyond {_FARTHEST:,.0f} or its inverse are drawn at the edge." * beyond
         + " Not all levels fit: the table has the rest." * cut
     )
     alt = f"Forest plot of {', '.join(models)} odds ratios for {len(ratios.levels)} variables."
@@ -104,6 +110,7 @@ def _draw(
         axes.set_ylim(max(1, *map(_height, panels)), 0)
         axes.tick_params(axis="y", length=0, labelleft=not (many and at))
         if many:
+            axes.tick_params(axis="x", labelsize=6, labelrotation=90 * (len(cells) > 4))
             axes.set_title(wrapped(outcome, 64 // len(cells)), fontsize=7.5)
     figure.supxlabel("Odds ratio" + f" against {versus}" * many, fontsize=8)
     if len(ratios.models) > 1:
@@ -145,6 +152,7 @@ def _points(
         for key in ("estimate", "conf_low", "conf_high")
     )
     open_ = np.array([record["status"] == "separated" for _, record in found], bool)
+    value = np.clip(value, 1 / _FARTHEST, _FARTHEST)
     axes.hlines(y, low, high, color=style["color"], linewidth=0.7)
     axes.plot(value[~open_], y[~open_], **style, markersize=size, markeredgewidth=0)
     axes.plot(value[open_], y[open_], **style, markersize=size, mfc="white", markeredgewidth=0.6)
@@ -153,10 +161,10 @@ def _points(
 def _log_axis(axes: "Axes", records: list[Record], most_ticks: int) -> None:
     values = np.array([[r["estimate"], r["conf_low"], r["conf_high"]] for r in records], float)
     values[:, 1:] = np.clip(values[:, 1:], 1 / _WIDEST, _WIDEST)
-    shown = np.clip([*values[~np.isnan(values)], 0.8, 1.25], 1e-6, 1e6)
+    shown = np.clip([*values[~np.isnan(values)], 0.8, 1.25], 1 / _FARTHEST, _FARTHEST)
     margin = (shown.max() / shown.min()) ** 0.05
     low, high = shown.min() / margin, shown.max() * margin
-    for base in (1.25, 2, 4, 10, 100, 1000, 1e6):
+    for base in (1.25, 2, 4, 10, 100, 1000):
         ticks = [base**power for power in range(-8, 9) if low <= base**power <= high]
         if len(ticks) <= most_ticks and (base > 1.25 or (low > 0.65 and high < 1.55)):
             break

@@ -148,7 +148,7 @@ def _test_columns(frame: pd.DataFrame) -> list[Column]:
 
 def _test_cells(record: Record) -> list[str]:
     styles = {"smd": formats.number, "p_value": formats.p_value, "q_value": formats.p_value}
-    return [style(record[key]) for key, style in styles.items() if key in record]  # type: ignore[operator]
+    return [style(record[key]) for key, style in styles.items() if key in record]
 
 
 def _denominator_note(frame: pd.DataFrame, percent: str) -> str:

@@ -138,6 +138,8 @@ def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
 def _ratio(value: float, digits: int) -> str:
     if value > 1e6:
         return ">1,000,000"
+    if value >= 1000:
+        return formats.count(value)
     if value < 1e-6:
         return "<0.000001"
     return formats.number(value, digits) if value > 0.1 else formats.ratio(value)
@@ -161,9 +163,26 @@ def _outcome_rows(
                 record = ratios.cells.get((model, outcome, name, level))
                 cells += [_ratio_cell(record, first), *[p_cell(record)] * (model in tested)]
             rows.append(Row(cells, indent=1))
-        return rows
+        return rows if len(ratios.outcomes) == 1 else _compact(rows, ratios.counted)
 
     return grouped_rows(ratios.levels, labels if len(ratios.outcomes) == 1 else Labels(), rows_of)
+
+
+def _compact(rows: list[Row], counted: bool) -> list[Row]:
+    """Return a variable's rows with its reference in the heading, as it repeats for each class."""
+    heading, *levels = rows
+    references = [
+        row
+        for row in levels
+        if set(row.cells[1 + counted :]) - {formats.MISSING, ""} == {NO_ESTIMATE["reference"]}
+    ]
+    others = [row for row in levels if row not in references]
+    name, *tests = heading.cells
+    against = "".join(f" (vs {row.cells[0]})" for row in references)
+    if len(others) == 1 and not any(tests):
+        level, *cells = others[0].cells
+        return [Row([f"{name}: {level}{against}", *cells])]
+    return [Row([name + against, *tests], "heading"), *others]
 
 
 def _separating(frame: pd.DataFrame) -> pd.DataFrame:

@@ -61,9 +61,9 @@ def marginal_table(frame: pd.DataFrame, labels: Labels) -> Table:
     records = by_variable(frame)
 
     def cell(record: Record) -> str:
-        points = [100 * record[key] for key in ("estimate", "conf_low", "conf_high")]
+        value, low, high = (100 * record[key] for key in ("estimate", "conf_low", "conf_high"))
         digits = 3 if record["role"] == "number" else 1
-        return NO_ESTIMATE.get(record["status"]) or formats.estimate(*points, digits)  # type: ignore[call-arg]
+        return NO_ESTIMATE.get(record["status"]) or formats.estimate(value, low, high, digits)
 
     def rows_of(name: str) -> list[Row]:
         levels = [
