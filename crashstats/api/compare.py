@@ -21,15 +21,12 @@ from crashstats.present.tables.comparison import comparison_table
 from crashstats.present.tables.leakage import left_out_notes
 from crashstats.seeds import step_seed
 from crashstats.stats.design import Design
+from crashstats.stats.new_rows import typed_like
 from crashstats.stats.sample import (
     Sample,
-    as_factor,
     binary_sample,
-    is_factor,
     make_sample,
-    require_columns,
     require_variables,
-    typed_predictors,
 )
 
 if TYPE_CHECKING:
@@ -147,21 +144,3 @@ def compared(
     fitted = comparing.fit_models(train, models, seed=seed, settings=settings)
     scored = comparing.compare(test, comparing.predictions(fitted, test.predictors), seed=seed)
     return CompareResult(fitted, train, scored, leakage, labels, no_outcome)
-
-
-def typed_like(fitted: pd.DataFrame, data: pd.DataFrame) -> pd.DataFrame:
-    """Return new rows typed as the training rows were. A level that they lacked is an error."""
-    data = data.rename(columns=str)
-    require_columns(data, list(fitted.columns))
-    typed = typed_predictors(data, list(fitted.columns))
-    for name, column in typed.items():
-        if is_factor(fitted[name]):
-            column, levels = as_factor(column), fitted[name].cat.categories
-            for new in column[column.notna() & ~column.isin(levels)].head(1):
-                raise DataError(f'"{name}" has a new level, "{new}". {suggestion(new, levels)}')
-            typed[name] = column.cat.set_categories(levels)
-        elif is_factor(column) and column.notna().any():
-            raise DataError(f'"{name}" holds text, and was fitted as a number. Convert it.')
-        else:
-            typed[name] = column.astype(float)
-    return typed

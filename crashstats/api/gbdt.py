@@ -1,7 +1,7 @@
 """`cs.gbdt`: gradient boosting, with its explanations."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from crashstats.api.compare import CompareResult, compared
 from crashstats.api.result import Result
+from crashstats.api.tabulated import labelled
 from crashstats.errors import DataError, suggestion
 from crashstats.models.ensemble import Ensemble
 from crashstats.models.explanation import Explanation
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class GbdtResult(Result):
     """Boosted trees, fitted on training rows. Explanations are computed when first asked for."""
 
@@ -35,8 +36,7 @@ class GbdtResult(Result):
         return self._importance.copy()
 
     def layout(self) -> Table:
-        table = importance_table(self._importance, self.compared.labels)
-        return replace(table, notes=[*self.compared.notes(), *table.notes])
+        return self.compared.noted(importance_table(self._importance, self.compared.labels))
 
     def glance(self) -> pd.DataFrame:
         """Return the numbers of rows and trees, and the test scores."""
@@ -105,6 +105,7 @@ def gbdt(
     trees: int | None = None,
     keep_leaking: Sequence[str] = (),
     labels: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
     seed: int = 1,
 ) -> GbdtResult:
     """Return gradient boosting (Friedman 2001) of a binary outcome, scored on held-out rows.
@@ -121,7 +122,10 @@ def gbdt(
         "trees": trees,
     }
     sample = binary_sample(data, outcome, variables, event=event, design=design)
-    fit = compared(sample, ["gbdt"], test_share, {"gbdt": settings}, keep_leaking, labels, seed)
+    named, blank = labelled(outcome, labels, units), len(data) - len(sample)
+    fit = compared(
+        sample, ["gbdt"], test_share, {"gbdt": settings}, keep_leaking, named, seed, blank
+    )
     model = fit.models["gbdt"]
     assert isinstance(model, Ensemble)
     return GbdtResult(fit, Explanation(model, fit.train, fit.comparison.test, seed, settings, {}))

@@ -76,7 +76,7 @@ class Dependence:
     def _strength(self, first: str, second: str) -> tuple[float, float]:
         joint = self._joint(first, second)
         cell = self.bins[first].astype(np.intp) * joint.shape[1] + self.bins[second]
-        shares = np.bincount(cell, self.weights, joint.size)
+        shares = np.bincount(cell, self.weights, joint.size).astype(float)
         whole = joint + self.effects[first].sum(axis=1)[:, None] + self.effects[second].sum(axis=1)
         spread, total = (_deviation(values.ravel(), shares) for values in (joint, whole))
         return spread, spread / total if total else 0.0

@@ -40,8 +40,10 @@ class Axis:
     def bins(self, column: pd.Series) -> Integers:
         """Return each value's bin. Levels are matched by name, and a new one counts as unknown."""
         if self.levels is not None:
-            codes = column.astype("category").cat.set_categories(self.levels).array.codes
-            return np.where(codes < 0, len(self.levels), codes).astype(np.int16)
+            position = {level: index for index, level in enumerate(self.levels)}
+            factor = pd.Categorical(column.array, copy=False)
+            known = [position.get(name, len(position)) for name in factor.categories.tolist()]
+            return np.asarray(np.array([*known, len(position)], np.int16)[factor.codes])
         values = column.to_numpy(float, na_value=np.nan)
         found = np.searchsorted(self.thresholds, values)
         return np.where(np.isnan(values), len(self.turns) - 1, found).astype(np.int16)
@@ -101,7 +103,7 @@ class Ensemble:
         thresholds = np.unique(cuts[~np.isnan(cuts)])
         left = np.append(thresholds, np.inf)[:, None] <= cuts
         if levels:
-            sets = [set(json.loads(text)) for text in splits["left_levels"]]
+            sets = [set(json.loads(text)) for text in splits["left_levels"].tolist()]
             left = np.array([[level in chosen for chosen in sets] for level in levels], bool)
         left = np.vstack([left, splits["unknown_left"].to_numpy(bool), np.ones(len(splits), bool)])
         trees, width = self.outputs.shape
@@ -144,4 +146,4 @@ class Ensemble:
 
 def look_up(outputs: Floats, turns: Bits) -> Floats:
     """Return each tree's output for turns whose last axis runs over the trees."""
-    return outputs.ravel().take(turns + np.arange(len(outputs)) * outputs.shape[1])
+    return np.asarray(outputs.ravel().take(turns + np.arange(len(outputs)) * outputs.shape[1]))

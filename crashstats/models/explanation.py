@@ -1,6 +1,6 @@
 """What two-class boosted trees have learned, as tidy frames with intervals."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
@@ -28,6 +28,8 @@ _MOST_REFIT_ROWS = 50_000
 _FEWEST_FOR_INTERVAL = 30
 _CURVE_POINTS, _PAIR_POINTS, _PAIR_LEVELS = 25, 7, 10
 _LIMITS = ["estimate", "conf_low", "conf_high"]
+_Contrast = tuple[pd.Series, pd.Series, Floats]
+_Measure = Callable[[Dependence], dict[str, Floats]]
 
 
 @dataclass(frozen=True)
@@ -122,11 +124,18 @@ class Explanation:
             for name, column in self.train.predictors.items()
         }
 
+    @property
+    def _measure(self) -> _Measure:
+        compared = [
+            (rows["at"].rename(name), rows["against"].rename(name), rows["step"].to_numpy())
+            for name, rows in self._contrasts.items()
+        ]
+        return partial(_measures, [grid.values for grid in self._grids.values()], compared)
+
     @cached_property
     def _measured(self) -> tuple[dict[str, Floats], list[dict[str, Floats]], float]:
         """Return the model's measures, each refit's, and the ratio of their variances."""
-        values = [grid.values for grid in self._grids.values()]
-        measure = partial(_measures, values, self._contrasts)
+        measure = self._measure
         cluster = cluster_numbers(self.train)
         clusters = int(cluster.max()) + 1
         affordable = max(30, clusters * _MOST_REFIT_ROWS // len(self.train))
@@ -155,22 +164,24 @@ class Explanation:
 
 
 def _refit(
-    part: Sample, seed: int, settings: Mapping[str, Any], steps: Mapping[str, Any], measure: Any
+    part: Sample,
+    seed: int,
+    settings: Mapping[str, Any],
+    steps: Mapping[str, Any],
+    measure: _Measure,
 ) -> dict[str, Floats]:
     prepared = prepare(part, seed=seed, **steps)
     model = FITTERS["gbdt"](prepared.balanced, seed=seed, **settings)
     assert isinstance(model, Ensemble)
-    measures: dict[str, Floats] = measure(Dependence(prepared.folded_into(model), part))
-    return measures
+    return measure(Dependence(prepared.folded_into(model), part))
 
 
 def _measures(
-    values: list[pd.Series], compared: Mapping[str, pd.DataFrame], dependence: Dependence
+    values: list[pd.Series], compared: list[_Contrast], dependence: Dependence
 ) -> dict[str, Floats]:
     differences = [
-        np.subtract(*(dependence.single(rows[side].rename(name)) for side in ("at", "against")))
-        / rows["step"].to_numpy()
-        for name, rows in compared.items()
+        (dependence.single(at) - dependence.single(against)) / step
+        for at, against, step in compared
     ]
     return {
         "gain": gain_shares(dependence.model),

@@ -98,7 +98,9 @@ def _assess(name: str, counts: Floats, classes: list[str]) -> dict[str, Any]:
 def _counts(column: pd.Series, y: Integers, classes: int) -> Floats:
     codes = column.array.codes.astype(np.intp) if is_factor(column) else _bands(column, y)
     cells = (codes.max() + 2) * classes
-    return np.bincount((codes + 1) * classes + y, minlength=cells).reshape(-1, classes) * 1.0
+    return (
+        np.bincount((codes + 1) * classes + y, minlength=cells).reshape(-1, classes).astype(float)
+    )
 
 
 def _bands(column: pd.Series, y: Integers) -> Integers:

@@ -14,18 +14,18 @@ _POINTS = 60
 def threshold_curve(event: Mask, score: Floats, weights: Floats) -> pd.DataFrame:
     """Return `false_positive_rate`, `recall` and `precision` as the threshold falls.
 
-    The points are exact, and at most 61: the origin, then the first at or past each equal step
-    along the ROC curve.
+    There are 61 points, at equal steps along the ROC curve. Tied rows are flagged in proportion,
+    which is the right way to join points of precision (Davis and Goadrich 2006).
     """
     _, by_rank = ranked(event, score, weights)
-    flagged = np.cumsum(by_rank, axis=0)
+    flagged = np.vstack([[0, 0], np.cumsum(by_rank, axis=0)])
+    steps = np.linspace(0, 1, _POINTS + 1)
     with np.errstate(invalid="ignore"):
-        rates = flagged / flagged[-1]
-        steps = np.linspace(0, 1, _POINTS + 1)[1:].round(9)
-        along = np.nan_to_num(rates, nan=1).mean(axis=1).round(9)
-        kept = np.unique(np.searchsorted(along, steps))
-        precision = flagged[kept, 1] / flagged[kept].sum(axis=1)
-    points = np.vstack([[0, 0, np.nan], np.column_stack([rates[kept], precision])])
+        along = (flagged / flagged[-1]).mean(axis=1)
+        others, events = (np.interp(steps, along, column) for column in flagged.T)
+        points = np.column_stack(
+            [others / others[-1], events / events[-1], events / (others + events)]
+        )
     return pd.DataFrame(points, columns=["false_positive_rate", "recall", "precision"])
 
 

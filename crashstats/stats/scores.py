@@ -71,7 +71,8 @@ def ranked(event: Mask, score: Floats, weights: Floats) -> tuple[Integers, Float
     are tied, so that rounding noise cannot order them.
     """
     rank, distinct = pd.factorize(-score.round(10), sort=True)
-    return rank, np.bincount(2 * rank + event, weights, 2 * len(distinct)).reshape(-1, 2)
+    totals = np.bincount(2 * rank + event, weights, 2 * len(distinct))
+    return rank, np.asarray(totals, float).reshape(-1, 2)
 
 
 def auc(by_rank: Floats) -> Floats:

@@ -122,12 +122,12 @@ def test_auc_intervals_cover_the_truth_about_95_times_in_100():
 
 def test_thinned_curves_lie_on_scikit_learns():
     curve = threshold_curve(Y == 1, FINE, WEIGHTS)[1:]
-    fpr, tpr, cuts = metrics.roc_curve(Y, FINE, sample_weight=WEIGHTS, drop_intermediate=False)
-    assert 40 < len(curve) <= 60
-    for point in curve.itertuples():
-        (at,) = np.flatnonzero(np.isclose(fpr, point[1]) & np.isclose(tpr, point.recall))
-        called = cuts[at] <= FINE
-        assert point.precision == pytest.approx(np.average(Y[called], weights=WEIGHTS[called]))
+    fpr, tpr, _ = metrics.roc_curve(Y, FINE, sample_weight=WEIGHTS)
+    along = curve["false_positive_rate"] + curve["recall"]
+    np.testing.assert_allclose(curve["recall"], np.interp(along, fpr + tpr, tpr))
+    precision, recall, _ = metrics.precision_recall_curve(Y, FINE, sample_weight=WEIGHTS)
+    for point in curve[5:].itertuples():  # within one row of one of its points
+        assert np.hypot(precision - point.precision, recall - point.recall).min() < 0.01
 
 
 def test_calibration_bands_hold_every_row_and_event():

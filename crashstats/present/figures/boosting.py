@@ -39,9 +39,9 @@ def importance_figure(importance: pd.DataFrame, labels: Labels) -> Picture:
             axes.set_xlabel(wrapped(title, 30))
         grid[0].set_yticks(range(len(names)), [_cut(labels.name(name), 40) for name in names])
 
-    cut = f" The first {len(names)} variables are shown." if len(names) < len(every) else ""
+    cut = f". The first {len(names)} variables are shown" if len(names) < len(every) else ""
     return Picture(
-        f"{labels.outcome}: importance of variables in the boosted model, with 95% intervals.{cut}",
+        f"{labels.outcome}: importance of variables in the boosted model, with 95% intervals{cut}",
         "Two dot charts of the variables in order of split gain: split gain, and permutation.",
         draw,
         (6.5, 0.9 + 0.19 * len(names)),
@@ -78,8 +78,8 @@ def dependence_figure(dependence: pd.DataFrame, names: Sequence[str], labels: La
 
     return Picture(
         f"{labels.outcome}: partial dependence on the most important variables, as half the "
-        "log-odds, with 95% intervals. All panels have the same scale."
-        + " The ten commonest levels are shown."
+        "log-odds, with 95% intervals. All panels have the same scale"
+        + ". The ten commonest levels are shown"
         * cut,
         f"Partial dependence on {formats.series(map(labels.name, names))}.",
         draw,
@@ -108,7 +108,7 @@ def pairs_figure(pairs: pd.DataFrame, labels: Labels) -> Picture:
     return Picture(
         f"{labels.outcome}: joint partial dependence on pairs of variables, as half the log-odds. "
         "Red is above the average and blue below. A value in parentheses rests on fewer than "
-        f"{_FEW_ROWS} training rows, and is an extrapolation. At most ten levels are shown.",
+        f"{_FEW_ROWS} training rows, and is an extrapolation. At most ten levels are shown",
         "Heat maps of the model's half log-odds for each combination of two variables' values.",
         draw,
         (6.5, min(8, sum(heights) + 0.65 * len(heights))),
@@ -181,4 +181,5 @@ def _cut(text: str, width: int) -> str:
 
 
 def _broken(text: str, width: int, lines: int = 2) -> str:
-    return "\n".join(wrap(text, width, max_lines=lines, placeholder="…"))
+    found = wrap(text, width, max_lines=lines, placeholder="…", break_long_words=False)
+    return "\n".join(_cut(line, width + 3) for line in found)

@@ -20,7 +20,8 @@ from crashstats.present.tables.protocols import (
 _SHOWN_VARIABLES, _NAMED_VARIABLES = 6, 3
 _BOOSTED_NOTE = (
     "Boosted ratios use the training rows only. Their intervals come from refits on half-samples, "
-    "and are left off where a level has under 30 training rows or is never split on."
+    "do not allow for shrinkage towards 1, and are left off where a level has under 30 training "
+    "rows or is never split on."
 )
 _NUMBER_NOTE = " A number's boosted ratio is the average for one unit between its quartiles."
 

@@ -1,5 +1,7 @@
 """Tables that explain boosted trees."""
 
+from typing import Any
+
 import pandas as pd
 
 from crashstats.present import formats
@@ -16,8 +18,8 @@ def importance_table(importance: pd.DataFrame, labels: Labels) -> Table:
             [
                 labels.name(row.variable),
                 formats.number(100 * row.estimate / (gain["estimate"].max() or 1), 1),
-                formats.estimate(100 * row.estimate, 100 * row.conf_low, 100 * row.conf_high, 1),
-                formats.estimate(*1000 * rises.loc[row.variable], digits=1),
+                _scaled(row, 100),
+                _scaled(rises.loc[row.variable], 1000),
             ]
         )
         for row in gain.itertuples()
@@ -36,6 +38,10 @@ def importance_table(importance: pd.DataFrame, labels: Labels) -> Table:
     )
     caption = f"{labels.outcome}: importance of each variable in the boosted model"
     return Table(caption, columns, rows, [note], ["importance"])
+
+
+def _scaled(row: Any, by: float) -> str:
+    return formats.estimate(by * row.estimate, by * row.conf_low, by * row.conf_high, 1)
 
 
 def interactions_table(interactions: pd.DataFrame, labels: Labels) -> Table:

@@ -48,13 +48,16 @@ def sensitivity_table(
     sensitivity: pd.DataFrame, protocols: pd.DataFrame, study: Any, labels: Labels
 ) -> Table:
     coding = study.sensitivity.coding.label if study.sensitivity.coding else ""
+    steps = study.sensitivity.preparation
+    as_published = steps.impute and steps.outlier_z == 3 and steps.undersample and steps.smote
+    prepared = "Paper's preparation" if as_published else "Other preparation"
     names = {
         "default": "This study",
         "unscreened": "With flagged variables",
-        "prepared": "Prepared",
-        "uncorrected": "Prepared, not corrected",
+        "prepared": prepared,
+        "uncorrected": f"{prepared}, not corrected",
         "recoded": coding,
-        "recoded_prepared": f"{coding}, prepared",
+        "recoded_prepared": f"{coding} and preparation",
     }
     scores = sensitivity.rename(columns={"protocol": "model"})
     gains = scores[scores["metric"] == "auc"].drop(columns=["estimate", "conf_low", "conf_high"])
@@ -64,8 +67,8 @@ def sensitivity_table(
     fit = protocols[protocols["protocol"] == "prepared"].iloc[0]
     notes = [
         f"{BOOTSTRAP_NOTE} The difference is from the first row, and paired.",
-        f"Prepared: all {fit['variables']} variables, with "
-        f"{preparation_words(study.sensitivity.preparation) or 'no preparation'} on the training "
+        f"{prepared}: all {fit['variables']} variables, with "
+        f"{preparation_words(steps) or 'no preparation'} on the training "
         f"rows. That dropped {formats.count(float(fit['outliers']))} outliers, and gave "
         f"{formats.count(float(fit['n']))} rows with {formats.count(float(fit['events']))} events. "
         "Probabilities are corrected back to the true class shares, except where stated.",

@@ -13,15 +13,15 @@ Model = Literal["gbdt", "cart", "forest", "logit", "mlp"]
 class Boosting(Section):
     """The boosted model. The defaults are those of Han et al. (2025), Table 4."""
 
-    learning_rate: float = Field(0.1, gt=0, le=1)
+    learning_rate: float = Field(default=0.1, gt=0, le=1)
     """The share of each tree's fit that is added."""
-    leaves: int = Field(6, ge=2, le=12)
+    leaves: int = Field(default=6, ge=2, le=12)
     """The most leaves in a tree."""
-    variables_per_split: int = Field(8, ge=1, le=10_000)
+    variables_per_split: int = Field(default=8, ge=1, le=10_000)
     """How many variables, drawn afresh at each node, a split may use."""
-    subsample: float = Field(0.6, gt=0, le=1)
+    subsample: float = Field(default=0.6, gt=0, le=1)
     """The share of training rows that each tree sees."""
-    trees: int | None = Field(None, ge=1, le=10_000)
+    trees: int | None = Field(default=None, ge=1, le=10_000)
     """The number of trees. By default, cross-validation within the training rows chooses it."""
 
 
@@ -30,7 +30,7 @@ class Smoothing(Section):
 
     order_by: str
     """The column of numbers or times that puts the rows in order."""
-    span: float = Field(5, ge=1)
+    span: float = Field(default=5, ge=1)
     """The span in rows. The smoothing factor is 2 / (span + 1)."""
 
 
@@ -39,7 +39,7 @@ class Preparation(Section):
 
     impute: bool = False
     """Replace unknown values by the training mean or mode."""
-    outlier_z: float | None = Field(None, gt=0)
+    outlier_z: float | None = Field(default=None, gt=0)
     """Drop training rows with a number more than this many standard deviations from its mean."""
     smooth: Smoothing | None = None
     """Smooth the numeric variables along a declared order."""
@@ -70,7 +70,7 @@ class Sensitivity(Section):
 class ContributorsStudy(Study):
     """A study of what is associated with a binary outcome."""
 
-    test_share: float = Field(0.4, gt=0, lt=1)
+    test_share: float = Field(default=0.4, gt=0, lt=1)
     """The share of rows held out for scoring."""
     models: list[Model] = ["gbdt", "cart", "forest", "logit", "mlp"]
     """The models to compare. Boosting is always fitted."""
