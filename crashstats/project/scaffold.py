@@ -7,6 +7,7 @@ from pathlib import Path
 from crashstats.bundle import BUNDLE
 from crashstats.errors import StudyError
 from crashstats.project.folder import CONFIG
+from crashstats.studies.json_schema import json_schema
 
 _IGNORED = "/.crashstats/\n/.quarto/\n/_output/\n/generated/\n/private/\n__pycache__/\n"
 _SNAPSHOT_TEST = '''"""Each study is recomputed and its tables are compared with their snapshots.
@@ -42,6 +43,7 @@ def scaffold(folder: Path, own: Mapping[str, str | Path]) -> list[Path]:
     look = [BUNDLE / CONFIG, BUNDLE / "reports/references.bib", *BUNDLE.glob("reports/theme/*")]
     shared: dict[str, str | Path] = {str(path.relative_to(BUNDLE)): path for path in look}
     shared |= {".gitignore": _IGNORED, "tests/test_tables.py": _SNAPSHOT_TEST}
+    shared["reports/study.schema.json"] = json_schema()
     files = {folder / p: v for p, v in {**shared, **own}.items() if not (folder / p).exists()}
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,8 @@
 """The keys that every study file shares. Each kind of study adds its own."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from crashstats.data.codes import Codes, Value
 from crashstats.data.inputs import Input
@@ -92,6 +92,12 @@ class BaseStudy(Section):
     """The seed from which every random step draws its own."""
     inputs: dict[str, Input] = Field(min_length=1)
     """The input tables, by the names that `sql` uses."""
+
+    @model_validator(mode="after")
+    def _made_up_rows_are_labelled(self) -> Self:
+        if not self.simulated and any(spec.example for spec in self.inputs.values()):
+            raise ValueError("An input is a made-up `example`, so `simulated` must say so")
+        return self
 
 
 class Study(BaseStudy):

@@ -109,7 +109,8 @@ def test_in_a_browser_pages_fit_link_to_their_data_and_load_nothing(project, tab
             assert page.evaluate("document.documentElement.scrollWidth") <= width
         linked = page.eval_on_selector_all(
             "figure:has(table)",
-            "all => all.map(f => [...f.querySelectorAll('a[download]')].map(a => a.getAttribute('href')))",
+            "all => all.map(f => [...f.querySelectorAll('a[download]')]"
+            ".map(a => a.getAttribute('href')))",
         )
         described = page.eval_on_selector_all("img", "all => all.map(i => i.alt || i.ariaLabel)")
     assert len(linked) > 8 and all(linked)

@@ -11,7 +11,7 @@ from crashstats.present.reports.findings import Findings
 from crashstats.present.tables.data import exclusions_table, variables_table
 from crashstats.present.tables.descriptives import descriptives_table
 from crashstats.present.tables.leakage import REASONS, leakage_table
-from crashstats.present.tables.odds_ratios import odds_ratio_table
+from crashstats.present.tables.odds_ratios import odds_ratio_table, ratio_cell
 from crashstats.present.tables.spearman import spearman_table
 
 _NAMED_RATIOS = 3
@@ -70,4 +70,5 @@ def _top_ratios(adjusted: pd.DataFrame) -> list[dict[str, Any]]:
         reference=levels["variable"].map(references),
     )
     ranked = clear[clear["margin"] > 1].sort_values("margin", ascending=False, kind="stable")
-    return list(ranked.drop_duplicates("variable").head(_NAMED_RATIOS).to_dict("records"))
+    top = ranked.drop_duplicates("variable").head(_NAMED_RATIOS).to_dict("records")
+    return [record | {"printed": ratio_cell(record)} for record in top]

@@ -1,0 +1,65 @@
+"""The JSON Schema and the list of keys are written from the code: `pytest --force-regen`."""
+
+import json
+
+import jsonschema
+import pytest
+from ruamel.yaml import YAML
+
+from crashstats.bundle import BUNDLE
+from crashstats.studies.json_schema import json_schema
+from crashstats.studies.kinds import KINDS, schema_of
+from crashstats.studies.schema import BaseStudy, Study
+from crashstats.studies.study_file import _models_in
+
+MARK = "<!-- The rest of this page is written from the code, by tests/studies/test_schema_files.py. -->"
+
+
+def key_rows(model, prefix="", skip=(), seen=None):
+    """Yield a table row for each key, with those of a section once, where it first appears."""
+    seen = {} if seen is None else seen
+    for name, field in model.model_fields.items():
+        if name in skip:
+            continue
+        assert field.description, f"{model.__name__}.{name} has no docstring"
+        key, meaning = prefix + (field.alias or name), " ".join(field.description.split())
+        sections = [m for m in _models_in(field.annotation) if m.__name__ != "Range"]
+        if sections and sections[0] in seen:
+            meaning += f" Its keys are those of `{seen[sections[0]]}`."
+        yield f"| `{key}` | {default_of(field, sections)} | {meaning} |"
+        for section in [s for s in sections if s not in seen]:
+            seen[section] = key + ".*" * ("dict[" in str(field.annotation))
+            yield from key_rows(section, f"{seen[section]}.", seen=seen)
+
+
+def default_of(field, sections):
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    if sections or value in (None, [], {}, ()):
+        return ""
+    return "`" + json.dumps(value, ensure_ascii=False).replace('"', "") + "`"
+
+
+def test_the_page_of_keys_is_up_to_date(file_regression):
+    page, seen = BUNDLE / "docs/study-file.md", {}
+    parts = {"Every kind": key_rows(Study, seen=seen)}
+    for kind in KINDS:
+        shared = Study if issubclass(schema_of(kind), Study) else BaseStudy
+        parts[f"`{kind}`"] = key_rows(schema_of(kind), skip=shared.model_fields, seen=seen)
+    head = "| Key | Default | Meaning |\n|---|---|---|"
+    tables = [f"## {title}\n\n{head}\n" + "\n".join(rows) for title, rows in parts.items()]
+    text = "\n\n".join([page.read_text().split(MARK)[0] + MARK, *tables]) + "\n"
+    file_regression.check(text, "utf-8", fullpath=page)
+
+
+def test_the_committed_schema_is_up_to_date(file_regression):
+    file_regression.check(json_schema(), "utf-8", fullpath=BUNDLE / "reports/study.schema.json")
+
+
+@pytest.mark.parametrize("path", sorted(BUNDLE.glob("reports/*.yml")), ids=lambda path: path.stem)
+def test_the_schema_accepts_each_bundled_study_and_not_a_mistyped_key(path):
+    study = json.loads(json.dumps(YAML(typ="safe").load(path)))
+    validator = jsonschema.Draft202012Validator(json.loads(json_schema()))
+    assert [error.message for error in validator.iter_errors(study)] == []
+    assert not validator.is_valid(study | {"sede": 1})
