@@ -93,12 +93,6 @@ class BaseStudy(Section):
     inputs: dict[str, Input] = Field(min_length=1)
     """The input tables, by the names that `sql` uses."""
 
-    @model_validator(mode="after")
-    def _made_up_rows_are_labelled(self) -> Self:
-        if not self.simulated and any(spec.example for spec in self.inputs.values()):
-            raise ValueError("An input is a made-up `example`, so `simulated` must say so")
-        return self
-
 
 class Study(BaseStudy):
     """A study of one outcome in one table of cases."""
@@ -117,3 +111,9 @@ class Study(BaseStudy):
     """The predictors by column, in table order."""
     keep_leaking: list[str] = []
     """Variables to put back into the models, although the leakage screen flags them."""
+
+    @model_validator(mode="after")
+    def _made_up_rows_are_labelled(self) -> Self:
+        if not self.simulated and any(spec.example for spec in self.inputs.values()):
+            raise ValueError("An input is a made-up `example`, so `simulated` must say so")
+        return self
