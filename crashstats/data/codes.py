@@ -53,7 +53,7 @@ def _as_list(codes: Any) -> list[Any]:
 
 # `null` stands for the empty cell. One code needs no brackets.
 Code = Value | Range | None
-Codes = Annotated[list[Code], BeforeValidator(_as_list)]
+Codes = Annotated[list[Code], BeforeValidator(_as_list, json_schema_input_type=list[Code] | Code)]
 
 
 def codes_text(codes: list[Code]) -> str:

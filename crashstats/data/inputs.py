@@ -4,7 +4,7 @@ import glob
 from collections.abc import Sequence
 from hashlib import sha256
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Literal
 
@@ -57,6 +57,11 @@ def locate(name: str, spec: Input, folders: Sequence[Path], *, download: bool) -
                     "files. Remove sha256: the results record the checksum of each file."
                 )
             return found
+    if PurePath(spec.path).is_absolute() or spec.path.startswith(".."):
+        # That is a place on the author's machine. Another reader has the file in the data folder.
+        for folder in folders[1:]:
+            if (moved := folder / PurePath(spec.path).name).is_file():
+                return [moved]
     if spec.url is not None and (download or _cached(spec).is_file()):
         return [_downloaded(name, spec, spec.url)]
     places = ", ".join(str(folder) for folder in folders)

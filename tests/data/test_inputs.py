@@ -58,6 +58,7 @@ def test_the_first_folder_that_has_the_files_is_used(tmp_path):
     assert found("?.csv") == [tmp_path / "data/1.csv", tmp_path / "data/2.csv"]
     assert found("[x].csv") == [tmp_path / "data/[x].csv"]
     assert found(str(tmp_path / "later/*.csv")) == [tmp_path / "later/1.csv"]
+    assert found("../elsewhere/2.csv") == [tmp_path / "data/2.csv"]
     with pytest.raises(MissingInputError, match=r'"crashes" \(3.csv\).*CRASHSTATS_DATA'):
         found("3.csv")
 

@@ -15,6 +15,7 @@ def study_file_text(draft: Draft, source: dict[str, Any]) -> str:
     """Return the study file. `source` holds the keys of its one input."""
     sizes = "; ".join(f"{name}: {size:,}" for name, size in draft.class_sizes.items())
     lines = [
+        "# yaml-language-server: $schema=study.schema.json",
         "# Proposed by `crashstats new`. It runs as it is, but its choices are guesses from names",
         "# and values: check them against the file's codebook, then run `crashstats report`.",
         f"kind: {draft.kind}",
