@@ -93,6 +93,7 @@ def pairs_figure(pairs: pd.DataFrame, labels: Labels) -> Picture:
     tables = [_pair_tables(rows) for _, rows in pairs.groupby(["variable", "other"], sort=False)]
     heights = [0.2 * len(values) for values, _ in tables]
     centre = np.average(pairs["half_log_odds"], weights=pairs["n"] + 1e-9)
+    thin = f". A value in parentheses rests on fewer than {_FEW_ROWS} training rows"
     reach = max(0.05, (pairs["half_log_odds"] - centre).abs().max())
 
     def draw(figure: "Figure") -> None:
@@ -107,8 +108,9 @@ def pairs_figure(pairs: pd.DataFrame, labels: Labels) -> Picture:
 
     return Picture(
         f"{labels.outcome}: joint partial dependence on pairs of variables, as half the log-odds. "
-        "Red is above the average and blue below. A value in parentheses rests on fewer than "
-        f"{_FEW_ROWS} training rows, and is an extrapolation. At most ten levels are shown",
+        "Red is above the average and blue below"
+        + thin * bool((pairs["n"] < _FEW_ROWS).any())
+        + ". At most ten levels are shown" * any(_MOST_LEVELS in t.shape for t, _ in tables),
         "Heat maps of the model's half log-odds for each combination of two variables' values.",
         draw,
         (6.5, min(8, sum(heights) + 0.65 * len(heights))),
