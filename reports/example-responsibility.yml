@@ -9,10 +9,10 @@ about: >-
   The cases are simulated. Their 14 variables, five categories, class sizes and two sources follow
   Moreno-Sanfélix, Gragera-Peña and Jaramillo-Morán (2026), whose own cases were not available. How
   often each fact occurs is made up, and so is the rule that assigns the categories. Each fault earns
-  points against the driver or the pedestrian, most of all for being away from a crossing, and a little
+  points against the driver or the pedestrian, most of all for being away from a crossing, and
   noise stands for facts that were not recorded. Cases are ranked by their points and cut into the five
-  categories. Errors are then planted, by swapping the rulings of a few random pairs of cases between
-  neighbouring categories. The source of a case is drawn at random, so the sources differ only by chance.
+  categories. Errors are then planted: for each two categories, one random pair of cases swap their
+  rulings. The source of a case is drawn at random, so the sources differ only by chance.
 limits:
   - >-
     The simulated rule adds points, which suits the linear models and the network better than the trees.
@@ -26,7 +26,7 @@ least_identical: 1 # made-up cases need no protection
 outcome:
   column: category
   label: Category of responsibility
-  classes: {A: [A], B: [B], C: [C], D: [D], E: [E]}
+  classes: {A: [A], C: [C], E: [E], D: [D], B: [B]} # by the pedestrian's share, so ranks mean something
 shares: # the paper's Table 3
   A: {Driver: 100, Pedestrian: 0}
   B: {Driver: 0, Pedestrian: 100}

@@ -14,7 +14,7 @@ limits:
   - >-
     A finding at the scene is not a court's ruling. The same officer records both the facts and the
     finding, so each may colour the other. The driver's attention and speed, which weigh heavily in
-    law, are not in this file.
+    law, are not in this file. Codes were pooled by their meaning, but after their counts had been seen.
 inputs:
   people:
     path: montgomery/non-motorists.csv

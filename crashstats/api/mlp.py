@@ -9,6 +9,7 @@ import pandas as pd
 
 from crashstats.api.compare import CompareResult, compared
 from crashstats.api.result import Result
+from crashstats.api.tabulated import labelled
 from crashstats.errors import DataError, suggestion
 from crashstats.models.adviser import Adviser, check_class_sizes, compare_classes
 from crashstats.models.influence import influence, usual_values
@@ -42,7 +43,7 @@ class MlpResult(Result):
 
     def layout(self) -> Table:
         table = class_scores_table(self.tidy().assign(model="mlp"), self.compared.labels)
-        return replace(table, notes=[*self.compared.notes(), *table.notes])
+        return self.compared.noted(table)
 
     def glance(self) -> pd.DataFrame:
         """Return the numbers of rows and of hidden units, and the overall scores."""
@@ -149,7 +150,8 @@ def mlp(
     recipe = Recipe(np.atleast_1d(hidden).tolist(), penalty, restarts, resampling)
     sample = make_sample(data, outcome, variables, event=event, design=design)
     check_class_sizes(sample)
-    split = compared(sample, [], test_share, None, keep_leaking, labels, seed)
+    named, no_outcome = labelled(outcome, labels), len(data) - len(sample)
+    split = compared(sample, [], test_share, None, keep_leaking, named, seed, no_outcome)
     own_seed, test = step_seed(seed, "mlp"), split.comparison.test
     adviser = Adviser.fit(split.train, recipe.settled(split.train, own_seed)[0], coverage, own_seed)
     models = {"mlp": adviser.network, **split.models}

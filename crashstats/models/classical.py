@@ -125,10 +125,12 @@ def fit_svm(sample: Sample, *, seed: int) -> SupportVectors:
     """Return a radial-kernel machine (C = 1) for each class against the rest.
 
     The kernel's width is the inputs' total variance. A logit of three-fold out-of-fold margins
-    turns margins into probabilities (Platt 1999).
+    turns margins into probabilities (Platt 1999). Past 2,000 cases, all count as that many.
     """
     space = _Space.learn(sample, "svm", seed)
-    counts, cases = space.counts, space.counts.sum(axis=1)
+    # A row's count multiplies C, and the solver stalls where that is very large.
+    counts = space.counts * min(1, _MOST_ROWS["svm"] / space.counts.sum())
+    cases = counts.sum(axis=1)
     mean = np.average(space.points, axis=0, weights=cases)
     gamma = 1 / (np.average(((space.points - mean) ** 2).sum(axis=1), weights=cases) or 1)
     kernel = rbf_kernel(space.points, gamma=gamma)

@@ -11,7 +11,7 @@ from crashstats.stats.design import Floats, Integers
 from crashstats.stats.patterns import collapse
 from crashstats.stats.sample import Sample, is_factor
 
-_MOST_STORED = 10_000
+_MOST_STORED = 2_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Precedents:
     def frame(self, least: int) -> tuple[pd.DataFrame, int]:
         """Return the patterns of at least so many cases, commonest first, and that minimum.
 
-        It is raised if more than 10,000 would pass. `facts` is a JSON object, and `n:<class>`
+        It is raised if more than 2,000 would pass. `facts` is a JSON object, and `n:<class>`
         counts rows.
         """
         size = self.cases.sum(axis=1)

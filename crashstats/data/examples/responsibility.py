@@ -4,7 +4,7 @@ The variables, their 0/1 codes, the class sizes and the two sources follow Table
 Moreno-Sanfélix et al. (2026). The frequency of each fact, and the rule, are made up.
 """
 
-from itertools import pairwise
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -31,15 +31,14 @@ FAULTS = {
 # From all the pedestrian's fault to all the driver's.
 SIZES = {"B": 54, "D": 53, "E": 39, "C": 49, "A": 315}
 SOURCES = {"Police": 428, "Court": 82}
-UNRECORDED_SD = 0.3
-SWAPS = 4
+UNRECORDED_SD = 0.7
 
 
 def cases(seed: int = 2026) -> pd.DataFrame:
     """Return each case's facts, the class that is due `by_rule`, and its `category` as ruled.
 
     Cases are ranked by their points plus normal noise, and cut into the classes. Then, for each two
-    neighbouring classes, four random pairs of cases swap rulings: 32 planted errors.
+    classes, a random pair of cases swap rulings: 20 planted errors.
     """
     rng, n = np.random.default_rng(seed), sum(SIZES.values())
     codes, frequencies, points = map(np.array, zip(*FAULTS.values(), strict=True))
@@ -47,9 +46,8 @@ def cases(seed: int = 2026) -> pd.DataFrame:
     rank = (present @ points + rng.normal(0, UNRECORDED_SD, n)).argsort().argsort()
     due = np.repeat(list(SIZES), list(SIZES.values()))[rank]
     ruled = due.copy()
-    for pair in pairwise(SIZES):
-        for own, other in (pair, pair[::-1]):
-            ruled[rng.choice(np.flatnonzero((due == own) & (ruled == own)), SWAPS, False)] = other
+    for own, other in permutations(SIZES, 2):
+        ruled[rng.choice(np.flatnonzero((due == own) & (ruled == own)))] = other
     frame = pd.DataFrame(np.where(present, codes, 1 - codes), columns=list(FAULTS))
     frame.insert(0, "case", [f"S{number:03}" for number in range(1, n + 1)])
     source = rng.permutation(np.repeat(list(SOURCES), list(SOURCES.values())))

@@ -35,7 +35,7 @@ def roc_figure(roc: pd.DataFrame, labels: Labels) -> Picture:
         figure.legend(grid[0].lines[1:], names, loc="outside right upper", title="Class")
 
     return Picture(
-        f"{labels.outcome}: ROC curve of each class against the rest, on the test rows",
+        f"{labels.outcome}: ROC curve of each class against the rest, on the test cases",
         "Line charts with a curve for each class, and a dotted diagonal for chance.",
         draw,
         (min(6.5, 2 + 2.6 * len(models)), max(2.8, 0.6 + 0.18 * len(classes))),
@@ -63,12 +63,12 @@ def triage_figure(curve: pd.DataFrame, decisions: pd.DataFrame) -> Picture:
                 axes.plot(
                     100 * rule.share, 100 * rule.estimate, MARKERS[k], color=color, label=name
                 )
-        axes.set(xlim=(0, 101), xlabel="Rows decided without a person (%)")
+        axes.set(xlim=(0, 101), xlabel="Cases decided without a person (%)")
         axes.set(ylim=(None, min(100.5, axes.get_ylim()[1] + 1)), ylabel="Accuracy among them (%)")
         figure.legend(loc="outside lower center", ncols=2)
 
     return Picture(
-        "Accuracy against the share of rows decided without a person. A line takes rows in order "
+        "Accuracy against the share of cases decided without a person. A line takes cases in order "
         "of their highest membership. A point, with its 95% interval, is the full rule, which also "
         "asks for complete facts and a set of one class",
         "A line chart of accuracy against the share decided, with a point for the rule in use.",
@@ -92,7 +92,7 @@ def influence_figure(influence: pd.DataFrame, labels: Labels) -> Picture:
     cut = f". The first {len(shown)} are shown" if len(shown) < len(influence) else ""
     return Picture(
         f"{labels.outcome}: influence of each variable on the network, as the loss from giving it "
-        f"another row's value, with 95% bootstrap intervals{cut}",
+        f"another case's value, with 95% bootstrap intervals{cut}",
         "A dot chart of the variables, the most influential first, with intervals.",
         draw,
         (5.6, 0.8 + 0.19 * len(shown)),

@@ -91,7 +91,7 @@ def facts(findings: Findings) -> dict[str, Any]:
         shared
         | _ranking(findings)
         | {
-            "headline": _headline(shared, accuracy, clear[0]),
+            "headline": _headline(shared, accuracy, clear[0], trial),
             "accuracy": accuracy,
             "inputs": len(findings["network_inputs"]),
             "hidden": int(findings.rows("network_weights", layer="hidden")["target"].max()),
@@ -113,12 +113,15 @@ def facts(findings: Findings) -> dict[str, Any]:
     )
 
 
-def _headline(shared: dict[str, Any], accuracy: dict[str, Any], clear: dict[str, Any]) -> str:
+def _headline(
+    shared: dict[str, Any], accuracy: dict[str, Any], clear: dict[str, Any], trial: str
+) -> str:
     network, nothing = (formats.percent(accuracy[m]["estimate"]) for m in ("mlp", "baseline"))
     ending = "None was clear enough to need no review."
     if clear["n"]:
         ending = (
-            f"It found {formats.percent(clear['share'])} of unseen {shared['unit']} clear, and "
+            f"{'It' if trial == 'test' else 'In cross-validation it'} found "
+            f"{formats.percent(clear['share'])} of the {shared['unit']} clear, and "
             f"agreed with the record in {formats.percent(clear['estimate'])} of those."
         )
     return (

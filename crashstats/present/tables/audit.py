@@ -10,7 +10,7 @@ from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
 from crashstats.present.tables.classes import NETWORKS
 
-_UNSEEN = "Each row's memberships come from a network that was not trained on it."
+_UNSEEN = "Each case's memberships come from a network that was not trained on it."
 _MOST_PATTERNS = 10
 _METHODS = {
     "out-of-fold": "From out-of-fold memberships",
@@ -64,7 +64,7 @@ def bands_table(bands: pd.DataFrame, limits: Any) -> Table:
         "Confidence bands, and how often the network agrees with the record in each",
         [*columns, Column("Agreement, % (95% CI)")],
         rows,
-        [f"All rows. {_UNSEEN} Intervals are Wilson's."],
+        [f"All cases. {_UNSEEN} Intervals are Wilson's."],
         ["bands"],
     )
 
@@ -106,9 +106,12 @@ def relabelling_table(scores: pd.DataFrame, method: str) -> Table:
         ]
     columns = [
         Column("Network", "left"),
-        *(Column(c, spanner="Training rows") for c in ("Relabelled", "Accuracy")),
-        *(Column(c, spanner="Test rows, as recorded") for c in ("Accuracy", "Change")),
-        *(Column(c, spanner="Test rows, rewritten (circular)") for c in ("Relabelled", "Accuracy")),
+        *(Column(c, spanner="Training cases") for c in ("Relabelled", "Accuracy")),
+        *(Column(c, spanner="Test cases, as recorded") for c in ("Accuracy", "Change")),
+        *(
+            Column(c, spanner="Test cases, rewritten (circular)")
+            for c in ("Relabelled", "Accuracy")
+        ),
     ]
     note = (
         "Accuracy in per cent, with 95% bootstrap intervals; the change is paired. Training "
@@ -138,11 +141,11 @@ def questionable_table(questionable: pd.DataFrame, limits: Any) -> Table:
     columns = [
         Column(label, spanner=network)
         for network in NETWORKS.values()
-        for label in ("Share of rows, %", "Questionable, %")
+        for label in ("Share of cases, %", "Questionable, %")
     ]
     note = (
-        "All rows, training ones included, under the labels that each network was fitted to. A row "
-        f"is questionable if its highest membership is {limits.reliable:g} or less."
+        "All cases, training ones included, under the labels that each network was fitted to. "
+        f"A case is questionable if its highest membership is {limits.reliable:g} or less."
     )
     return Table(
         "Questionable attributions by class",
@@ -166,10 +169,10 @@ def conflicts_table(
         told = [f"{labels.name(n)}: {fact_text(v)}" for n, v in facts if v is None or v != first[n]]
         cells = ["; ".join(told) or "None", formats.count(precedents.at[at, "n"])]
         rows.append(Row([*cells, counts_text(counts.loc[at].to_dict())]))
-    note = "The patterns with the most rows outside their commonest class."
-    note += f" Those of fewer than {least} rows are not listed." if least > 2 else ""
+    note = "The patterns with the most cases outside their commonest class."
+    note += f" Those of fewer than {least} cases are not listed." if least > 2 else ""
     return Table(
-        "Identical rows that were recorded in different classes",
+        "Identical cases that were recorded in different classes",
         [
             Column("Facts other than the reference level", "left"),
             Column("n"),

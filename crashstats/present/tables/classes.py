@@ -39,7 +39,7 @@ def class_scores_table(scores: pd.DataFrame, labels: Labels) -> Table:
         "is never predicted has no precision."
     )
     return Table(
-        f"{labels.outcome}: the network's scores for each class on the test rows",
+        f"{labels.outcome}: the network's scores for each class on the test cases",
         [Column("Class", "left"), Column("n"), *(Column(c, "center") for c in _BY_CLASS.values())],
         rows,
         [note],
@@ -60,7 +60,7 @@ def confusion_table(confusion: pd.DataFrame, labels: Labels) -> Table:
             rows.append(Row([f"{head}. {level}" if numbered else level, *counts]))
     predicted = [Column(head, spanner="Predicted") for head in heads]
     return Table(
-        f"{labels.outcome}: confusion matrix of the test rows",
+        f"{labels.outcome}: confusion matrix of the test cases",
         [Column("Recorded", "left"), *predicted, Column("All")],
         rows,
         ["Unweighted counts. The predicted class is the one with the highest membership."],
@@ -72,9 +72,9 @@ def cross_validation_table(scores: pd.DataFrame, labels: Labels) -> Table:
     first = scores.iloc[0]
     times = f", repeated {first['repeats']} times," if first["repeats"] > 1 else ""
     note = (
-        f"Means over stratified {first['folds']}-fold cross-validation{times} of all rows. In "
+        f"Means over stratified {first['folds']}-fold cross-validation{times} of all cases. In "
         "parentheses, 95% t intervals with the variance of Nadeau and Bengio (2003), which allows "
-        "for the overlap between training sets."
+        "for the overlap between training sets. They take the class shares as fixed."
     )
     return Table(
         f"{labels.outcome}: cross-validated scores of each model",
@@ -109,7 +109,7 @@ def sizes_table(sizes: pd.DataFrame) -> Table:
         "Choice of the number of hidden units",
         [Column("Hidden units", "left"), *metric_columns(METRICS)],
         rows,
-        ["Five-fold scores within the training rows. The size of least NLL, in bold, is used."],
+        ["Five-fold scores within the training cases. The size of least NLL, in bold, is used."],
         ["hidden_sizes"],
     )
 

@@ -8,7 +8,7 @@ from crashstats.present import formats
 from crashstats.present.exhibits import Column, Row, Table
 from crashstats.present.tables.audit import points, points_within
 
-ROWS = {"test": "Test rows", "cross-validated": "All rows, cross-validated"}
+ROWS = {"test": "Test cases", "cross-validated": "All cases, cross-validated"}
 _REFITTED = " Cross-validated figures refit the network and its thresholds in each of five folds."
 
 
@@ -28,8 +28,8 @@ def coverage_table(coverage: pd.DataFrame, thresholds: pd.DataFrame, target: flo
             rows.append(Row([level, formats.number(limits[level], 3), *cells]))
     heads = ("n", "Coverage, %", "Set size")
     note = (
-        "A class enters a row's set when its membership reaches the threshold. Coverage is the "
-        "share of a class's rows whose set holds that class, with Wilson's 95% interval; the aim "
+        "A class enters a case's set when its membership reaches the threshold. Coverage is the "
+        "share of a class's cases whose set holds that class, with Wilson's 95% interval; the aim "
         f"is {100 * target:g}%. Set size is the mean number of classes."
     )
     return Table(
@@ -55,10 +55,10 @@ def decisions_table(decisions: pd.DataFrame) -> Table:
             rows.append(Row([name, *cells], "plain" if indent else "total", indent))
     note = (
         "Accuracy is the agreement of the likeliest class with the record, with Wilson's 95% "
-        "interval. A referred row is counted under its first reason."
+        "interval. A referred case is counted under its first reason."
     )
     return Table(
-        "Rows that are clear, and rows that go to a person",
+        "Cases that are clear, and cases that go to a person",
         [Column("Decision", "left"), *_spanned(("n", "%", "Accuracy, %"), trials)],
         rows,
         [note + _REFITTED * (len(trials) > 1)],

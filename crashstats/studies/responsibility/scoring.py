@@ -15,7 +15,7 @@ from crashstats.stats.stacking import stacked
 from crashstats.studies.responsibility.fitted import Fitted, recipe_of
 
 # The tree is judged on accuracy here, so it is grown for that, and not under equal priors.
-_TREE = {"priors": "data", "min_leaf": 7, "max_depth": 10, "folds": 5}
+_SETTINGS = {"cart": {"priors": "data", "min_leaf": 7, "max_depth": 10, "folds": 5}}
 
 
 def frames(fitted: Fitted) -> dict[str, Frame]:
@@ -31,7 +31,8 @@ def frames(fitted: Fitted) -> dict[str, Frame]:
 
 def _comparison(fitted: Fitted) -> dict[str, Frame]:
     study, test = fitted.study, fitted.test
-    rivals = fit_models(fitted.train, study.models, seed=study.seed, settings={"cart": _TREE})
+    settings = {name: _SETTINGS.get(name, {}) for name in study.models}
+    rivals = fit_models(fitted.train, study.models, seed=study.seed, settings=settings)
     comparison = compare_classes({"mlp": fitted.original.network, **rivals}, test, study.seed)
     return {
         "comparison": Frame(comparison.scores(), "Each model's scores on the test rows."),
@@ -63,8 +64,7 @@ def _by_class(fitted: Fitted) -> dict[str, Frame]:
 
 def _cross_validation(fitted: Fitted) -> pd.DataFrame:
     study = fitted.study
-    rivals = {name: FITTERS[name] for name in [*study.models, "baseline"]}
-    if "cart" in rivals:
-        rivals["cart"] = partial(rivals["cart"], **_TREE)
+    names = [*study.models, "baseline"]
+    rivals = {name: partial(FITTERS[name], **_SETTINGS.get(name, {})) for name in names}
     fitters = {"mlp": recipe_of(study), **rivals}
     return repeated_scores(fitted.sample, fitters, fitted.repeats, step_seed(study.seed, "repeats"))
