@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -56,7 +58,14 @@ def drawn(picture: Picture) -> "Figure":
         figure = Figure(figsize=picture.size, layout="constrained")
         picture.draw(figure)
         figure.draw_without_rendering()  # ticks are made lazily, and must get the theme too
+    # Jupyter shows a bare figure only after pyplot has been imported, or if it has this method.
+    figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
     return figure
+
+
+def _png(figure: "Figure") -> bytes:
+    figure.savefig(image := BytesIO(), format="png", dpi=120)
+    return image.getvalue()
 
 
 def save(picture: Picture, path: Path) -> None:

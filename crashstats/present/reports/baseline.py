@@ -71,4 +71,4 @@ def _top_ratios(adjusted: pd.DataFrame) -> list[dict[str, Any]]:
     )
     ranked = clear[clear["margin"] > 1].sort_values("margin", ascending=False, kind="stable")
     top = ranked.drop_duplicates("variable").head(_NAMED_RATIOS).to_dict("records")
-    return [record | {"printed": ratio_cell(record)} for record in top]
+    return [record | {"printed": ratio_cell(record, record)} for record in top]

@@ -77,7 +77,7 @@ def odds_ratio_table(
     return Table(f"Odds ratios for {labels.outcome}", columns, rows, notes, ("odds_ratios",))
 
 
-def _ratio_cell(record: Record | None, first: Record) -> str:
+def ratio_cell(record: Record | None, first: Record) -> str:
     """Return one model's estimate of a level, whose `first` record says what kind it is."""
     if record is None:
         return formats.MISSING
@@ -161,7 +161,7 @@ def _outcome_rows(
             cells = [level_label(first, labels), *[formats.count(first["n"])] * ratios.counted]
             for model in ratios.models:
                 record = ratios.cells.get((model, outcome, name, level))
-                cells += [_ratio_cell(record, first), *[p_cell(record)] * (model in tested)]
+                cells += [ratio_cell(record, first), *[p_cell(record)] * (model in tested)]
             rows.append(Row(cells, indent=1))
         return rows if len(ratios.outcomes) == 1 else _compact(rows, ratios.counted)
 
