@@ -32,6 +32,7 @@ fusion:
   weather:
     numbers: [temperature, precipitation, visibility]
     categories: [sky]
+    max_age_min: 360
   land_use:
     classes:
       Farmland: {landuse: [farmland]}

@@ -4,7 +4,8 @@ seed: 2023
 about: >-
   The Ayuntamiento de Madrid publishes the people in crashes that its municipal police attended,
   hourly counts from its permanent traffic stations, and hourly readings from its weather stations.
-  People are grouped into crashes, and a crash is severe if anyone was seriously injured or killed.
+  People are grouped into crashes, and a crash is severe if anyone is recorded as seriously injured
+  or killed.
   Crashes have no direction of travel, so a station's two directions are added up; a count of 0 or
   9999 is taken as no reading. Counts for July and October 2023 mostly repeat other days and are not
   used, and December 2023 has none. Weather readings must be flagged as valid, and temperatures
@@ -13,7 +14,7 @@ limits:
   - >-
     The stations count vehicles by the hour and measure no speed, so the paper's main findings,
     which are about speed on rural roads, cannot be tested here. There is no land use. The nearest
-    station is usually on another street, so its flow describes the district and the hour more than
+    station may be on another street, so its flow can describe the district and the hour more than
     the crash site. A direction that fails for an hour lowers the station's total.
   - >-
     The crash files are a third party's cleaned copies of the published ones, and their coordinates

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from crashstats.api.result import Result
+from crashstats.api.tabulated import labelled, noting_no_outcome
 from crashstats.models.cart import Cart, Priors, Pruning, fit_cart
 from crashstats.present.exhibits import Labels, Table
 from crashstats.present.figures import theme
@@ -14,19 +15,21 @@ from crashstats.present.figures.tree import tree_picture
 from crashstats.present.rules import rule_words
 from crashstats.present.tables.tree import rules_table
 from crashstats.stats.design import Design
-from crashstats.stats.sample import Sample, make_sample, require_columns, typed_predictors
+from crashstats.stats.new_rows import typed_like
+from crashstats.stats.sample import Sample, make_sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class CartResult(Result):
     """A pruned tree."""
 
     model: Cart
     sample: Sample
     labels: Labels
+    no_outcome: int
 
     def tidy(self) -> pd.DataFrame:
         """Return a row for each leaf and class (`level`), or with two classes for the event only.
@@ -45,7 +48,8 @@ class CartResult(Result):
         return leaves.merge(classes.drop(columns="mass"), on="node")
 
     def layout(self) -> Table:
-        return rules_table(**self.model.to_frames(), labels=self.labels)
+        table = rules_table(**self.model.to_frames(), labels=self.labels)
+        return noting_no_outcome(table, self.no_outcome)
 
     def glance(self) -> pd.DataFrame:
         """Return the tree's size, its cp, and its misclassification under the priors."""
@@ -66,8 +70,7 @@ class CartResult(Result):
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return each class's probability, with the row's `node` and its `predicted` class."""
-        require_columns(data, self.sample.variables)
-        predictors = typed_predictors(data, self.sample.variables)
+        predictors = typed_like(self.sample.predictors, data)
         classes = pd.Index(self.model.classes)
         return pd.DataFrame(self.model.predict_proba(predictors), data.index, classes).assign(
             node=self.model.leaf_of(predictors), predicted=classes[self.model.predict(predictors)]
@@ -100,5 +103,4 @@ def cart(
     sample = make_sample(data, outcome, variables, event=event, design=design)
     limits = {"folds": folds, "min_leaf": min_leaf, "max_depth": max_depth}
     model = fit_cart(sample, seed=seed, priors=priors, prune=prune, **limits)
-    labels = labels or {}
-    return CartResult(model, sample, Labels(labels.get(outcome, outcome), labels, units or {}))
+    return CartResult(model, sample, labelled(outcome, labels, units), len(data) - len(sample))

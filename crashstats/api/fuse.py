@@ -44,7 +44,7 @@ class Source:
         self.data, self.keys = data, keys
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class FuseResult(Result):
     """The joined crashes. It prints as the linkage table."""
 

@@ -12,8 +12,9 @@ from crashstats.errors import DataError, listed
 from crashstats.levels import level_name
 from crashstats.models import splits
 from crashstats.models.cart_growing import Coded, Limits
-from crashstats.models.cart_nodes import describe_nodes, leaf_of, leaf_rules
+from crashstats.models.cart_nodes import describe_nodes, leaf_of
 from crashstats.models.cart_pruning import Nested, held_out_errors, smallest_within, typical_cps
+from crashstats.models.cart_rules import leaf_rules
 from crashstats.parallel import run_all
 from crashstats.seeds import step_seed
 from crashstats.stats.design import Floats, Integers, Mask
@@ -28,7 +29,7 @@ VALIDATION_SHARE = 0.3
 
 @dataclass(frozen=True)
 class Cart:
-    """A pruned tree, held as frames: see `cart_nodes.describe_nodes`.
+    """A pruned tree, held as frames: see `describe_nodes` and `leaf_rules`.
 
     `pruning` has a row for each subtree of the sequence, and marks the one `chosen`.
     """
@@ -36,6 +37,7 @@ class Cart:
     nodes: pd.DataFrame
     node_classes: pd.DataFrame
     pruning: pd.DataFrame
+    rules: pd.DataFrame
 
     @property
     def classes(self) -> list[str]:
@@ -73,12 +75,11 @@ class Cart:
         return pd.DataFrame({"variable": variables, "estimate": shares.to_numpy(float)})
 
     def to_frames(self) -> dict[str, pd.DataFrame]:
-        frames = {"nodes": self.nodes, "node_classes": self.node_classes, "pruning": self.pruning}
-        return frames | {"rules": leaf_rules(self.nodes)}
+        return dict(vars(self))
 
     @classmethod
     def from_frames(cls, frames: Mapping[str, pd.DataFrame]) -> Self:
-        return cls(frames["nodes"], frames["node_classes"], frames["pruning"])
+        return cls(frames["nodes"], frames["node_classes"], frames["pruning"], frames["rules"])
 
     def _by_class(self, column: str) -> Floats:
         return np.asarray(self.node_classes[column], float).reshape(len(self.nodes), -1)
@@ -124,7 +125,8 @@ def fit_cart(
         chosen = int((pruning.cp > prune).sum())
     pruning["chosen"] = pruning.index == chosen
     pruning["method"] = prune if isinstance(prune, str) else "fixed"
-    return Cart(*describe_nodes(tree, pruning.cp[chosen], coded, sample, used), pruning)
+    nodes, classes = describe_nodes(tree, pruning.cp[chosen], coded, sample, used)
+    return Cart(nodes, classes, pruning, leaf_rules(nodes, sample.predictors))
 
 
 def class_priors(priors: Priors, classes: list[str]) -> Floats | None:

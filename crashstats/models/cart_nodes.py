@@ -109,39 +109,3 @@ def _cut(low: float, high: float) -> tuple[float, float]:
     middle = (low + high) / 2
     roundings = (float(f"{middle:.{figures}g}") for figures in range(3, 18))
     return middle, next((value for value in roundings if low < value < high), middle)
-
-
-def leaf_rules(nodes: pd.DataFrame) -> pd.DataFrame:
-    """Return the conditions on the way to each leaf `node`, without those that others imply.
-
-    `or_unknown` marks a variable whose unknown values, among the tree's rows, came this way too.
-    """
-    by_number = {node.node: node for node in nodes.itertuples()}
-    rows = []
-    for leaf in nodes.node[nodes.leaf]:
-        path = [by_number[leaf >> up] for up in reversed(range(leaf.bit_length() - 1))]
-        for variable in dict.fromkeys(step.variable for step in path):
-            steps = [step for step in path if step.variable == variable]
-            or_unknown = steps[-1].n_unknown > 0 and steps[-1].relation != "unknown"
-            rows += [
-                (
-                    leaf,
-                    variable,
-                    step.relation,
-                    step.level,
-                    step.threshold,
-                    step.rounded,
-                    or_unknown,
-                )
-                for step in _needed(steps)
-            ]
-    return pd.DataFrame(rows, columns=["node", *CONDITION[:5], "or_unknown"])
-
-
-def _needed(steps: list[Any]) -> list[Any]:
-    last = {step.relation: step for step in steps}
-    for decisive in ("unknown", "is"):
-        if decisive in last:
-            return [last[decisive]]
-    bounds = [last[relation] for relation in (">", "<=") if relation in last]
-    return bounds or [step for step in steps if step.relation == "is not"] or [last["known"]]

@@ -10,7 +10,7 @@ from crashstats.models.cart_growing import Coded, Limits
 from crashstats.models.cart_pruning import Nested, typical_cps
 from crashstats.parallel import run_all
 from crashstats.stats.design import Floats, Integers, Mask
-from crashstats.stats.proportions import design_interval, effective_sizes, share, wilson
+from crashstats.stats.rates import group_rates
 from crashstats.stats.resamples import Resamples
 from crashstats.stats.sample import Sample
 
@@ -56,22 +56,10 @@ def _returned(
 
 
 def held_out_rates(tree: Cart, test: Sample, resamples: Resamples) -> pd.DataFrame:
-    """Return each leaf's test rows, and the rate among them of the last class.
-
-    The interval is Wilson's, or with a design a logit interval on the bootstrap's standard error.
-    """
+    """Return the rate of the last class among each leaf's test rows, and `overall`."""
     leaves = tree.nodes.node[tree.nodes.leaf].to_numpy()
-    leaf, size = np.searchsorted(leaves, tree.leaf_of(test.predictors)), len(leaves)
+    leaf = np.searchsorted(leaves, tree.leaf_of(test.predictors))
     event = test.y == len(test.classes) - 1
-    counts = np.bincount(2 * leaf + event, minlength=2 * size).reshape(size, 2)
-    totals = resamples.totals(2 * leaf + event, 2 * size).reshape(-1, size, 2)
-    rates = share(totals[..., 1], totals.sum(axis=-1))
-    if test.survey is None:
-        limits = wilson(rates[0], counts.sum(axis=1))
-    else:
-        error = pd.DataFrame(rates[1:]).std().to_numpy() * resamples.widening
-        sizes = effective_sizes(test.survey, leaf, size)
-        limits = design_interval(rates[0], error, np.full(size, np.inf), sizes)
-    found = {"node": leaves, "n": counts.sum(axis=1), "events": counts[:, 1]}
-    overall = np.average(event, weights=test.weights)
-    return pd.DataFrame(found | limits).drop(columns="std_error").assign(overall=overall)
+    rates = group_rates(event, leaf, len(leaves), resamples).drop(columns="share")
+    rates.insert(1, "events", np.bincount(leaf[event], minlength=len(leaves)))
+    return rates.assign(node=leaves, overall=np.average(event, weights=test.weights))

@@ -7,6 +7,8 @@ from typing import Any
 from crashstats.present import formats
 from crashstats.present.exhibits import Labels
 
+_GLUE = "\N{NO-BREAK SPACE}"
+
 
 def rule_words(conditions: Iterable[Any], labels: Labels) -> str:
     """Return rows of a rules frame as "Land use: Wasteland; Mean speed > 92.7 km/h"."""
@@ -21,7 +23,7 @@ def condition_words(conditions: Sequence[Any], labels: Labels) -> str:
     if first.relation in ("known", "unknown"):
         return f"{name} {first.relation}"
     if first.relation == "is":
-        return f"{name}: {first.level}{tail}"
+        return f"{name}: {formats.series((c.level for c in conditions), 'or')}{tail}"
     if first.relation == "is not":
         levels = formats.series((condition.level for condition in conditions), "nor")
         return f"{name}: {'neither' if conditions[1:] else 'not'} {levels}" + (
@@ -29,7 +31,7 @@ def condition_words(conditions: Sequence[Any], labels: Labels) -> str:
         )
     unit = labels.units.get(first.variable, "")
     bounds = " and ".join(_bound(condition) for condition in conditions)
-    return f"{name} {bounds}{unit if unit in ('', '%') else ' ' + unit}{tail}"
+    return f"{name} {bounds}{unit if unit in ('', '%') else _GLUE + unit}{tail}"
 
 
 def _bound(condition: Any) -> str:
@@ -37,4 +39,4 @@ def _bound(condition: Any) -> str:
     ends = dict.fromkeys((condition.rounded, getattr(condition, "rounded_high", condition.rounded)))
     figures = [formats.number(end, 10).rstrip("0").rstrip(".") for end in ends]
     sign = "≤" if condition.relation == "<=" else ">"
-    return f"{sign}\N{NO-BREAK SPACE}{(' to ' if min(ends) < 0 else '–').join(figures)}"
+    return f"{sign}{_GLUE}{(' to ' if min(ends) < 0 else '–').join(figures)}"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _XY = ["east_km", "north_km"]
 _LINES = ("-", "--", ":", "-.")
 _SITES = {
-    "detectors": ("Detector", "o", "black", 6),
+    "detectors": ("Detector", "o", "black", 12),
     "stations": ("Weather station", "^", PALETTE[1], 26),
 }
 
@@ -44,7 +44,7 @@ def map_picture(cells: pd.DataFrame, sites: pd.DataFrame, rings_m: Sequence[int]
                 marker=marker,
                 label=label,
                 edgecolors="white",
-                linewidths=0.3,
+                linewidths=0.5,
                 zorder=3,
             )
         _rings(axes, sites[near & (sites.source == "detectors")], rings_m)

@@ -71,9 +71,7 @@ def importance_picture(importance: pd.DataFrame, labels: Labels) -> Picture:
 
     caption = "Importance in each spacing's tree, out of 100. A blank is a variable not used"
     if hidden := len(grid) - len(shown):
-        caption += (
-            f". {hidden} of the {len(grid)} variables, the least used or unused, are not shown"
-        )
+        caption += f". Unused or little-used variables ({hidden} of {len(grid)}) are not shown"
     alt = "A heat map of importance, with a row for each variable and a column for each spacing."
     return Picture(caption, alt, draw, (6.5, 0.6 + 0.25 * len(shown)), ["importance"])
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _PAGE = (6.5, 7.5)
 _MOST_ACROSS = 7  # leaves that fit side by side; a larger tree grows from left to right
 _FONT = 6.2
-_LINE, _LETTER = 0.104, 0.049  # inches, at that size
+_LINE, _LETTER = 0.104, 0.052  # inches, at that size
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _text(
     size = f"n = {formats.count(node.n)}"
     body = [*wrap(share, letters, max_lines=2, placeholder="…"), size]
     return (
-        wrap(head, letters, max_lines=5, placeholder="…"),
+        wrap(head, letters, break_long_words=False, max_lines=5, placeholder="…"),
         [f"{share}, {size}"] if len(share + size) + 2 <= letters else body,
     )
 

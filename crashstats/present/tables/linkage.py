@@ -19,7 +19,7 @@ def linkage_table(linkage: pd.DataFrame, labels: Labels) -> Table:
     rows = []
     for (source, counts), variables in blocks.items():
         total = sum(n for unit, _, n in counts if unit == "crashes")
-        of = formats.series(variables) or ("" if total else "all variables")
+        of = formats.series(variables) or ("" if total else "readings and stations not used")
         rows.append(Row([_SOURCES[source] + (f": {of}" if of else "")], "group"))
         for unit, status, n in counts:
             share = formats.percent(n / total, sign="") if unit == "crashes" else ""

@@ -89,8 +89,8 @@ def leaves_table(leaves: pd.DataFrame, rules: pd.DataFrame, severe: str, labels:
     note = (
         f"Percentages are the observed share of “{severe}”, which is "
         f"{formats.percent(leaves.overall.iloc[0])} in all test crashes. “Returns” is the share of "
-        "bootstrap trees that have the rule. * Stable: it returns at least half of the time, and "
-        "its test interval lies on its own side of the overall share."
+        "bootstrap trees that have the rule. A rule marked * is stable: it returns at least half "
+        "of the time, and its test interval lies on its own side of the overall share."
     )
     caption = f"Rules of the tree for {formats.count(leaves.spacing_m.iloc[0])} m"
     return Table(caption, columns, rows, [note], ["leaves", "rules"])

@@ -8,6 +8,7 @@ from pyproj import Proj
 
 from crashstats.fusion.places import Places
 from crashstats.stats.design import Floats, Integers
+from crashstats.stats.stacking import stacked
 
 _CELLS_KM = (0.5, 1, 2, 5, 10, 20, 50, 100)
 _MOST_CELLS_ACROSS = 100
@@ -33,4 +34,4 @@ def map_frames(places: Mapping[str, Places], rows: Integers) -> tuple[pd.DataFra
         for role in places
         if role != "crashes"
     }
-    return counts, pd.concat(sites, names=["source"]).reset_index("source").reset_index(drop=True)
+    return counts, stacked(sites, "source")

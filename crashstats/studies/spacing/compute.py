@@ -16,6 +16,7 @@ from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
 from crashstats.stats.design import Integers
 from crashstats.stats.sample import Sample
+from crashstats.stats.stacking import stacked
 from crashstats.studies.baseline import baseline
 from crashstats.studies.context import Context
 from crashstats.studies.loading import recode_predictors
@@ -46,6 +47,7 @@ _MEANINGS = {
     "windows": "The tree of one spacing, grown again under other buffers and windows.",
     "cart_nodes": "The nodes of the widest spacing's tree, which `predict` uses.",
     "cart_node_classes": "The classes in each node of that tree.",
+    "cart_rules": "The conditions on the way to each leaf of that tree.",
     "cart_pruning": "The sequence of subtrees from which that tree was chosen.",
 }
 Frames = dict[str, pd.DataFrame]
@@ -71,7 +73,7 @@ def compute(study: SpacingStudy, context: Context) -> dict[str, Frame]:
                 strict=True,
             )
         ),
-        "scenarios": rows.convert_dtypes(convert_string=False),
+        "scenarios": rows.astype(dict.fromkeys(rows.columns.drop("status"), "Int64")),
         **_tree_frames(fits, study),
         **_comparisons(shown, study),
         "windows": _other_windows(shown[0], joined, split, study),
@@ -113,7 +115,10 @@ def _tree_frames(fits: Mapping[int, Fitted], study: SpacingStudy) -> Frames:
         for metres, fit in fits.items()
     }
     widest = study.spacings_m[-1]
-    frames = {name: _by_spacing({m: own[name] for m, own in each.items()}) for name in each[widest]}
+    frames = {
+        name: stacked({m: own[name] for m, own in each.items()}, "spacing_m")
+        for name in each[widest]
+    }
     severe = fits[widest].tree.classes[-1]
     return frames | {"recurring": recurring_rules(frames["rules"], frames["leaves"], severe)}
 
@@ -128,7 +133,7 @@ def _comparisons(shown: list[Fitted], study: SpacingStudy) -> Frames:
         scores[scenario.spacing_m] = found.scores()
     return {
         "comparison": scores[study.spacings_m[-1]],
-        "spacing_comparison": _by_spacing(scores),
+        "spacing_comparison": stacked(scores, "spacing_m"),
         "differences": found.differences("cart"),
     }
 
@@ -163,7 +168,3 @@ def _other_windows(own: Fitted, joined: Joined, split: Split, study: SpacingStud
         scores = fit.scores[fit.scores.model == "cart"].drop(columns="model")
         parts.append(pd.DataFrame([about]).merge(scores, how="cross"))
     return pd.concat(parts, ignore_index=True)
-
-
-def _by_spacing(frames: Mapping[int, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(frames, names=["spacing_m"]).reset_index("spacing_m").reset_index(drop=True)

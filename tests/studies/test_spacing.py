@@ -1,0 +1,176 @@
+import functools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from study_files import bundled, context_of
+
+import crashstats as cs
+from crashstats.data.examples import severity as example
+from crashstats.data.examples.severity import simulate
+from crashstats.models.splits import holdout
+from crashstats.stats.sample import make_sample
+from crashstats.studies.spacing.compute import compute
+from crashstats.studies.spacing.joined import join
+from crashstats.studies.spacing.rules import leaf_evidence
+from crashstats.studies.spacing.scenarios import Scenario, fit_scenario
+from crashstats.studies.spacing.schema import SpacingStudy
+
+STUDY = bundled("example-severity").model_copy(update={"resamples": 30})
+
+
+@pytest.fixture(scope="module")
+def corridor(tmp_path_factory):
+    """The corridor of a seed, through the real fusion."""
+
+    @functools.cache
+    def fused(seed):
+        made, path = simulate(seed), tmp_path_factory.mktemp("land") / "land.geojson"
+        path.write_text(json.dumps(made.land_use))
+        tables = made.tables | {"traffic": made.tables["vehicles"], "land_use": path}
+        sources = {
+            role: cs.Source(
+                tables[role],
+                **getattr(STUDY.fusion, role).model_dump(exclude_unset=True),
+                **STUDY.inputs[role].model_dump(include={"crs", "timezone"}),
+            )
+            for role in STUDY.fusion.inputs
+        }
+        data = cs.fuse(**sources).tidy().dropna(subset="distance_m")
+        return data.assign(severe=data.severity.isin(["Serious", "Fatal"]))
+
+    return fused
+
+
+def evidence(data, seed):
+    sample = make_sample(data, "severe", list(STUDY.variables))
+    fitted = fit_scenario(Scenario(3000, *map(sample.take, holdout(sample, 0.3, seed))), STUDY)
+    return leaf_evidence(fitted, STUDY), fitted.tree, sample
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_main_planted_rules_come_back_stable_near_their_thresholds(corridor, seed):
+    leaves, tree, sample = evidence(corridor(seed), seed)
+    rules, leaf = tree.to_frames()["rules"], tree.leaf_of(sample.predictors)
+    severe = leaves[leaves.predicted == "True"]
+    stable = rules[rules.node.isin(severe.node[severe.stable])]
+    spread = stable[(stable.variable == "speed_sd") & (stable.relation == ">")]
+    heat = rules[rules.node.isin(severe.node) & (rules.variable == "temperature")]
+    assert (abs(spread.threshold - example.SPEED_SD) < 1.5).any()
+    # A tree may say "wasteland" by ruling the other large classes out.
+    assert (sample.predictors.land_use[np.isin(leaf, spread.node)] == "Wasteland").mean() > 0.75
+    assert "Faded" in set(stable.level)
+    # The heat rule covers about 2% of crashes, so its threshold is found only roughly.
+    assert (abs(heat.threshold - example.TEMPERATURE) < 2.5).any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_rule_is_stable_when_severity_is_random(corridor, seed):
+    data = corridor(1 + seed % 3)
+    shuffled = data.assign(severe=np.random.default_rng(seed).permutation(data.severe))
+    assert not evidence(shuffled, seed)[0].stable.any()
+
+
+def test_mean_speed_tells_less_farther_from_the_detector(corridor):
+    data = pd.concat(map(corridor, (1, 2, 3))).query("land_use == 'Wasteland'")
+    fast = data.mean_speed > example.MEAN_SPEED
+    rates = data.groupby([data.distance_m // 1000, fast]).severe.mean().unstack()
+    near, _, far = (rates[True] - rates[False]).iloc[:3]
+    assert near > 0.2 and abs(far) < 0.08
+
+
+def small_study(folder, **keys):
+    """Severe exactly when the hour before was quiet, on a road with one detector."""
+    rng = np.random.default_rng(1)
+    hours = pd.date_range("2023-01-01", periods=900, freq="h")
+    flow = rng.integers(50, 150, 900)
+    pd.DataFrame({"detector": 1, "time": hours, "n": flow}).to_csv(folder / "t.csv", index=False)
+    crashes = {"time": hours + pd.Timedelta("80min"), "x": 440_000 + np.arange(900) * 4}
+    crashes |= {"y": 4_470_000, "w": rng.integers(1, 4, 900), "day": np.arange(900) // 12}
+    crashes |= {"severe": (flow < 80).astype(int), "grade": np.digitize(-flow, [-120, -79])}
+    pd.DataFrame(crashes).to_csv(folder / "c.csv", index=False)
+    (folder / "d.csv").write_text("id,x,y\n1,440000,4470000\n")
+    paths = {"crashes": "c.csv", "detectors": "d.csv", "traffic": "t.csv"}
+    study = {
+        "kind": "spacing",
+        "inputs": {
+            n: {"path": p, "crs": "EPSG:25830", "timezone": "UTC"} for n, p in paths.items()
+        },
+        "fusion": {"traffic": {"count": "n", "interval_min": 60, "stamp": "start"}},
+        "outcome": {"column": "severe"},
+        "variables": {"flow": {}},
+        "keep_leaking": ["flow"],
+        "spacings_m": [250, 2000, 3000],
+        "models": ["logit"],
+        "resamples": 20,
+    }
+    return SpacingStudy.model_validate(study | keys)
+
+
+def frames_of(study, folder):
+    return {name: frame.data for name, frame in compute(study, context_of(study, folder)).items()}
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"design": {"weights": "w", "clusters": "day"}}, {"outcome": {"column": "grade"}}]
+)
+def test_a_study_with_a_known_answer(tmp_path, keys):
+    frames = frames_of(small_study(tmp_path, **keys), tmp_path)
+    scenarios = frames["scenarios"]
+    assert list(scenarios.n) == [63, 500, 750]  # 4 m apart on a grid that is 0.04% short
+    assert list(scenarios.status) == ["too few", "fitted", "fitted"]
+    assert scenarios.false_negatives.sum() + scenarios.false_positives.sum() == 0
+    assert frames["exclusions"].change.iloc[-2] == -150
+    assert list(frames["traffic_importance"].estimate) == pytest.approx([100, 100])
+    assert frames["leaves"].stable.all()
+    rule = frames["recurring"].iloc[0]
+    assert [rule.relation, rule.rounded, rule.spacings, rule.rate_low] == ["<=", 79.5, 2, 1]
+    windows = frames["windows"].query("metric == 'balanced_accuracy'").set_index("buffer_min")
+    assert list(windows.estimate[[15, 0]]) == [1, 1]
+    assert windows.estimate[30] < 0.65  # that buffer reaches back to another hour
+
+
+def test_the_fixed_answers_score_as_their_formulas_say(tmp_path):
+    frames = frames_of(small_study(tmp_path), tmp_path)
+    widest = frames["scenarios"].iloc[-1]
+    rate = widest.true_positives / widest.n_test
+    scores = frames["scenario_scores"].query("spacing_m == 3000").set_index(["model", "metric"])
+    assert scores.estimate["always", "f2"] == pytest.approx(5 * rate / (4 * rate + 1))
+    assert scores.estimate["never", "accuracy"] == pytest.approx(1 - rate)
+    assert frames["map_cells"].n.sum() == widest.n
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"spacings_m": [250]}, "fewest_events"),
+        ({"spacings_m": [500, 250]}, "rising order"),
+        ({"trees_m": [100]}, "one of spacings_m"),
+        ({"fusion": {}}, "needs detector readings"),
+        ({"fusion": {"traffic": {"input": "trafic"}}}, 'Did you mean "traffic"'),
+        ({"sql": "from crashes where x > 441000", "spacings_m": [500]}, "No crash has traffic"),
+    ],
+)
+def test_a_study_that_cannot_run_says_why(tmp_path, keys, message):
+    with pytest.raises(ValueError, match=message):
+        frames_of(small_study(tmp_path, **keys), tmp_path)
+
+
+def test_madrid_agrees_with_an_independent_join_and_with_the_police_on_rain(real_data):
+    study = bundled("severity-madrid")
+    sql = study.sql.replace("select ", "select min(estado_meteorológico::varchar) as seen, ", 1)
+    once = study.sensitivity.model_copy(update={"buffers_min": [], "windows_min": []})
+    # That join took the rain of the hour in which the crash fell, not the last one before it.
+    weather = study.inputs["weather"]
+    earlier = weather.model_copy(update={"sql": weather.sql.replace("(hour)", "(hour - 1)")})
+    inputs = study.inputs | {"weather": earlier}
+    study = study.model_copy(update={"sql": sql, "sensitivity": once, "inputs": inputs})
+    data = join(study, context_of(study, real_data)).fused.data
+    assert [len(data), data.severe.sum()] == [58_819, 1_594]
+    # It had no buffer, and so took some crashes' counts from a later hour.
+    near = [(data.distance_m <= metres).sum() for metres in (250, 1000, 3000)]
+    assert near == pytest.approx([6_446, 32_313, 49_543], rel=0.002)
+    wet = (data.rain > 0).groupby(data.seen).mean()
+    found = list(wet[["LLuvia intensa", "Lluvia débil", "Despejado"]])
+    assert found == pytest.approx([0.92, 0.61, 0.01], abs=0.01)
