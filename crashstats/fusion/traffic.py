@@ -102,7 +102,8 @@ class TrafficLinker:
         self, waiting: NDArray[np.bool_], pieces: pd.DataFrame, keys: Traffic
     ) -> tuple[pd.DataFrame, dict[str, int]]:
         """Try each crash's nearest post, and go farther only for those that are left."""
-        found, ranks = [], range(1, 2)
+        found: list[pd.DataFrame] = []
+        ranks = range(1, 2)
         while not found or len(self.candidates.ranked(waiting, ranks[:1], keys.max_distance_m)):
             tried = self._sums(
                 self.candidates.ranked(waiting, ranks, keys.max_distance_m), pieces, keys

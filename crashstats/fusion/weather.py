@@ -89,4 +89,6 @@ def _interpolated(values: Floats, distance: Floats) -> Floats:
     """Return (w1/d1 + w2/d2) / (1/d1 + 1/d2), in a form that is exact where the two agree."""
     both = np.isfinite(distance[1]) & (distance[0] > _AT_THE_STATION_M)
     share = np.divide(distance[0], distance.sum(axis=0), np.zeros(len(both)), where=both)
-    return np.where(both, values[0] + share * (values[1] - values[0]), values[0]).round(6)
+    return np.asarray(
+        np.where(both, values[0] + share * (values[1] - values[0]), values[0]).round(6)
+    )

@@ -139,7 +139,7 @@ def class_priors(priors: Priors, classes: list[str]) -> Floats | None:
             f'priors is {priors!r}. It must be "equal", "data", or a mapping with a number above '
             f"zero for each of {listed(classes)}."
         )
-    return np.array([named[name] for name in classes]) / sum(named.values())
+    return np.array([named[name] / sum(named.values()) for name in classes])
 
 
 def _check(prune: Pruning, folds: int, min_leaf: int, max_depth: int) -> None:

@@ -23,7 +23,8 @@ def holds(condition: Any, column: pd.Series) -> Mask:
         test = (column == condition.level).to_numpy(bool, na_value=False)
     else:
         test = column.to_numpy(float, na_value=np.nan) > condition.threshold
-    return np.where(unknown, condition.takes_unknown, test == (condition.relation in ("is", ">")))
+    holds = test == (condition.relation in ("is", ">"))
+    return np.asarray(np.where(unknown, condition.takes_unknown, holds), bool)
 
 
 def leaf_of(nodes: pd.DataFrame, predictors: pd.DataFrame) -> Integers:
@@ -93,7 +94,8 @@ def _conditions(split: pd.Series, values: pd.Series, right: Mask) -> list[tuple[
     sides: list[tuple[str, str | None]] = [("is not", split.level), ("is", split.level)]
     cut = (np.nan, np.nan)
     if (unknown == right).all() or (unknown != right).all():
-        sides = [("known", None), ("unknown", None)][:: 1 if unknown_right else -1]
+        relations = ("known", "unknown") if unknown_right else ("unknown", "known")
+        sides = [(relation, None) for relation in relations]
     elif split.role == "number":
         sides, cut = [("<=", None), (">", None)], _cut(values[~right].max(), values[right].min())
     elif len(values.cat.categories) == 2:

@@ -27,8 +27,8 @@ class Counted:
             sample.weights,
         )
         scaled = weights * (weights.sum() / (weights @ weights))
-        counts = np.bincount(patterns.of_row * classes + sample.y, scaled, len(patterns) * classes)
-        counts = counts.reshape(-1, classes)
+        cells = np.bincount(patterns.of_row * classes + sample.y, scaled, len(patterns) * classes)
+        counts = cells.astype(float).reshape(-1, classes)
         used = counts.any(axis=1)
         return cls(sample.predictors.iloc[patterns.first[used]], counts[used])
 

@@ -100,7 +100,8 @@ def round_scores(rounds: Sequence[Round], resamples: Resamples) -> pd.DataFrame:
     "gain" is the paired change in a recorded score since then, and "training" the fit to the
     round's own labels. `changed` counts the labels, of training or test rows, that differ.
     """
-    first, rows = rounds[0], []
+    first = rounds[0]
+    rows: list[tuple[object, ...]] = []
     before = overall_draws(first.rewritten.y, first.memberships(first.rewritten), resamples)
     for number, now in enumerate(rounds):
         found = now.memberships(now.rewritten)

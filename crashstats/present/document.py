@@ -51,7 +51,7 @@ def write_document(
     `template` is looked for in each of `search`. It is a Jinja template, run in a sandbox, in
     which an unknown name is an error and every inserted value is text.
     """
-    exhibits = _Exhibits(findings.manifest.study, contents, folder, to)
+    exhibits = DocumentExhibits(findings.manifest.study, contents, folder, to)
     names = {
         **contents.facts,
         "study": findings.study,
@@ -71,7 +71,7 @@ def write_document(
     return path
 
 
-class _Exhibits:
+class DocumentExhibits:
     def __init__(self, study: str, contents: Contents, folder: Path, to: Collection[str]) -> None:
         self.study, self.contents, self.folder, self.to = study, contents, folder, to
         self.data = f"tables/{study}"

@@ -28,7 +28,7 @@ class Precedents:
         patterns, classes = collapse(sample.predictors), len(sample.classes)
         cell, cells = patterns.of_row * classes + sample.y, len(patterns) * classes
         cases = np.bincount(cell, minlength=cells).reshape(-1, classes)
-        weights = np.bincount(cell, sample.weights, cells).reshape(-1, classes)
+        weights = np.bincount(cell, sample.weights, cells).astype(float).reshape(-1, classes)
         return cls(sample.predictors.iloc[patterns.first], cases, weights, sample.classes)
 
     def ceiling(self) -> dict[str, float]:

@@ -19,8 +19,6 @@ from crashstats.stats.precedents import look_up
 from crashstats.studies.new_cases import NewCases, Seen
 from crashstats.studies.schema import Variable
 
-_DIGITS = 6
-
 
 @dataclass(frozen=True)
 class Forecast:
@@ -31,7 +29,15 @@ class Forecast:
     effects: pd.DataFrame
 
     def by_row(self) -> pd.DataFrame:
-        return self.answers.round(_DIGITS).iloc[self.cases.of_row].reset_index(drop=True)
+        """Return each row's answer as text. A number is formatted once for each distinct case."""
+        numbers = {
+            name: column.map(
+                ("{:g}" if name.startswith("share:") else "{:.6f}").format, na_action="ignore"
+            )
+            for name, column in self.answers.select_dtypes("number").items()
+        }
+        texts = self.answers.assign(**numbers).astype("str")
+        return texts.iloc[self.cases.of_row].reset_index(drop=True)
 
 
 def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:

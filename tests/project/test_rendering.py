@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from projects import STUDY, crashes, crashstats, make_project
 from pypdf import PdfReader
 
-from crashstats.present.quarto import find_quarto
+from crashstats.present.quarto import find_quarto, render
 from crashstats.results.manifest import read_manifest
 
 LABEL = '<b> & % $x$ #1 _a_ *b* @c [d] \\e "f" `g` {{< meta lang >}}'
@@ -118,3 +118,37 @@ def test_in_a_browser_pages_fit_link_to_their_data_and_load_nothing(project, tab
     assert described and all(described)
     pages = {(output / name).as_uri() for name in ("index.html", "small.html")}
     assert {url for url in requested if not url.startswith("data:")} == pages
+
+
+OWN_DOCUMENT = """\
+---
+format: {html: {minimal: true}, typst: default}
+execute: {echo: false}
+---
+
+```{python}
+#| label: tbl-roads
+#| tbl-cap: Roads
+import pandas as pd
+import crashstats as cs
+
+rows = pd.read_csv("crashes.csv")
+cs.describe(rows, "fled", ["road"], percent="rate", labels={"road": "Road <5% $x$ *b* #1"})
+```
+
+```{python}
+cs.odds_ratios(rows, "fled", ["light"]).plot()
+```
+"""
+
+
+def test_a_result_in_a_python_cell_of_a_users_own_document_comes_out_right(tmp_path):
+    crashes(1400, roads=70).to_csv(tmp_path / "crashes.csv", index=False)
+    (tmp_path / "own.qmd").write_text(OWN_DOCUMENT)
+    made = render(tmp_path / "own.qmd", ["html", "pdf"])
+    assert_a_long_table_crosses_pages_under_its_header(made["pdf"])
+    html, pages = made["html"].read_text(), PdfReader(made["pdf"]).pages
+    for text in (unescape(html), pages[0].extract_text()):
+        assert "Road <5% $x$ *b* #1" in text
+        assert "counts and rates by level" in text
+    assert "<img" in html and "header-includes" not in html

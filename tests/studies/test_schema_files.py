@@ -12,7 +12,7 @@ from crashstats.studies.kinds import KINDS, schema_of
 from crashstats.studies.schema import BaseStudy, Study
 from crashstats.studies.study_file import _models_in
 
-MARK = "<!-- The rest of this page is written from the code, by tests/studies/test_schema_files.py. -->"
+MARK = "<!-- The rest of this page is written by tests/studies/test_schema_files.py. -->"
 
 
 def key_rows(model, prefix="", skip=(), seen=None):

@@ -109,9 +109,10 @@ def _draw(
     classes = list(node_classes.level.unique())
     adjusted = node_classes.set_index(["node", "level"]).adjusted
 
-    def tint(level: str, strength: float) -> tuple[float, ...]:
+    def tint(level: str, strength: float) -> tuple[float, float, float]:
         colour = to_rgb(PALETTE[classes.index(level) % len(PALETTE)])
-        return tuple(1 - strength * (1 - part) for part in colour)
+        red, green, blue = (1 - strength * (1 - part) for part in colour)
+        return red, green, blue
 
     for node in nodes.itertuples():
         sure = (adjusted[node.node, node.predicted] - 1 / len(classes)) / (1 - 1 / len(classes))

@@ -24,9 +24,10 @@ def tables(findings: Findings) -> dict[str, Table]:
     labels, severe, shown = findings.labels, _severe(findings), _shown(findings)
     rules = {
         f"rules_{metres}": layouts.leaves_table(
-            *(findings.rows(name, spacing_m=metres) for name in ("leaves", "rules")),
-            severe=severe,
-            labels=labels,
+            findings.rows("leaves", spacing_m=metres),
+            findings.rows("rules", spacing_m=metres),
+            severe,
+            labels,
         )
         for metres in shown
     }

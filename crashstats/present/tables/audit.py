@@ -24,7 +24,7 @@ def points(share: float) -> str:
 
 def points_within(row: Mapping[str, Any]) -> str:
     """Return a row's rate and its interval, in percentage points."""
-    return formats.estimate(*(100 * row[c] for c in ("estimate", "conf_low", "conf_high")), 1)
+    return formats.estimate(100 * row["estimate"], 100 * row["conf_low"], 100 * row["conf_high"], 1)
 
 
 def band_ranges(limits: Any) -> dict[str, str]:

@@ -29,9 +29,7 @@ def variables_table(variables: pd.DataFrame, labels: Labels) -> Table:
         return [Row([labels.with_unit(name), name, "; ".join(map(_coding, records[name]))])]
 
     rows = grouped_rows(records, labels, rows_of)
-    notes = [
-        "Levels are ranked in this order. The first with rows is the reference."
-    ]
+    notes = ["Levels are ranked in this order. The first with rows is the reference."]
     return Table("Variables and their levels", columns, rows, notes, ["variables"])
 
 

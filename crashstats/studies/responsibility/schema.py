@@ -17,9 +17,9 @@ class NetworkKeys(Section):
 
     hidden: Size | Annotated[list[Size], Field(min_length=1, max_length=10)] = 5
     """The number of hidden units, or a list from which cross-validation chooses."""
-    penalty: float | None = Field(None, gt=0, allow_inf_nan=False)
+    penalty: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The weight decay. By default the number of inputs over 25, and at most 4."""
-    restarts: int = Field(3, ge=1, le=100)
+    restarts: int = Field(default=3, ge=1, le=100)
     """The number of random starts."""
     resampling: Literal["smote", "adasyn"] | None = None
     """Made-up training rows for the smaller classes. Memberships are corrected back."""
@@ -45,7 +45,7 @@ class BandKeys(Section):
 class RelabellingKeys(Section):
     """Relabelling of training rows, and retraining on them."""
 
-    rounds: int = Field(1, ge=1, le=10)
+    rounds: int = Field(default=1, ge=1, le=10)
     """How many times to relabel and retrain."""
     method: Literal["out-of-fold", "in-sample"] = "out-of-fold"
     """Which memberships to relabel from. `in-sample` is the paper's way. Both are scored."""

@@ -1,13 +1,14 @@
 """How well the network and its rivals classify: on the test rows, and in cross-validation."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from crashstats.models.adviser import compare_classes
 from crashstats.models.comparison import fit_models, predictions
 from crashstats.models.cross_fitting import repeated_scores
-from crashstats.models.registry import FITTERS
+from crashstats.models.registry import FITTERS, Fitter
 from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
 from crashstats.stats import class_scores
@@ -31,7 +32,7 @@ def frames(fitted: Fitted) -> dict[str, Frame]:
 
 def _comparison(fitted: Fitted) -> dict[str, Frame]:
     study, test = fitted.study, fitted.test
-    settings = {name: _SETTINGS.get(name, {}) for name in study.models}
+    settings: dict[str, Any] = {name: _SETTINGS.get(name, {}) for name in study.models}
     rivals = fit_models(fitted.train, study.models, seed=study.seed, settings=settings)
     comparison = compare_classes({"mlp": fitted.original.network, **rivals}, test, study.seed)
     return {
@@ -66,5 +67,5 @@ def _cross_validation(fitted: Fitted) -> pd.DataFrame:
     study = fitted.study
     names = [*study.models, "baseline"]
     rivals = {name: partial(FITTERS[name], **_SETTINGS.get(name, {})) for name in names}
-    fitters = {"mlp": recipe_of(study), **rivals}
+    fitters: dict[str, Fitter] = {"mlp": recipe_of(study), **rivals}
     return repeated_scores(fitted.sample, fitters, fitted.repeats, step_seed(study.seed, "repeats"))

@@ -17,20 +17,24 @@ class CartSettings(Section):
     """The prior of each class: equal, the data's own shares, or a number for each."""
     prune: Literal["auto", "cv", "validation"] = "auto"
     """Cross-validation or a validation split. `auto` is the first up to 100,000 rows."""
-    folds: int = Field(10, ge=2, le=100)
+    folds: int = Field(default=10, ge=2, le=100)
     """The folds of the cross-validation."""
     min_leaf: PositiveInt = 20
     """The fewest training crashes in a leaf."""
-    max_depth: int = Field(6, ge=1, le=30)
+    max_depth: int = Field(default=6, ge=1, le=30)
     """The most splits on the way to a leaf."""
 
 
 class WindowSensitivity(Section):
     """Other pre-crash windows to try, changing one thing at a time."""
 
-    buffers_min: list[Annotated[float, Field(ge=0, le=1440)]] = Field([0, 30], max_length=10)
+    buffers_min: list[Annotated[float, Field(ge=0, le=1440)]] = Field(
+        default=[0, 30], max_length=10
+    )
     """Other buffers, in minutes."""
-    windows_min: list[Annotated[float, Field(gt=0, le=1440)]] = Field([15, 60], max_length=10)
+    windows_min: list[Annotated[float, Field(gt=0, le=1440)]] = Field(
+        default=[15, 60], max_length=10
+    )
     """Other lengths of the window, in minutes."""
 
 
