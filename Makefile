@@ -12,6 +12,10 @@ report: $(BIN)/quarto
 test: $(BIN)/quarto
 	$(BIN)/pytest -n auto --dist worksteal
 
+# Takes options, as in: make benchmark ARGS="describe --size crss"
+benchmark: $(BIN)/quarto
+	$(BIN)/python -m benchmarks $(ARGS)
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -21,7 +25,8 @@ lint: $(READY)
 # Rewrites requirements.txt with the newest versions that pyproject.toml allows.
 pins: $(READY)
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header \
-		--no-annotate --extra test --extra cluster pyproject.toml -o requirements.txt
+		--no-annotate --extra test --extra cluster --extra benchmark \
+		pyproject.toml -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

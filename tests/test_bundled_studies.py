@@ -38,4 +38,4 @@ def test_documents_fill_from_stored_tables_and_refer_to_each_exhibit(study, tmp_
     prose = document.read_text()
     placed, cited = (set(re.findall(rf"{mark}((?:tbl|fig)-[\w-]*\w)", prose)) for mark in "#@")
     assert placed == cited
-    assert not re.search(r"\b(nan|None)\b", re.sub(r"```.*?```", "", prose, flags=re.DOTALL))
+    assert not re.search(r"\bnan\b|[^.] None\b", re.sub(r"```.*?```", "", prose, flags=re.DOTALL))

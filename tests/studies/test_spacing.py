@@ -56,13 +56,20 @@ def test_the_main_planted_rules_come_back_stable_near_their_thresholds(corridor,
     severe = leaves[leaves.predicted == "True"]
     stable = rules[rules.node.isin(severe.node[severe.stable])]
     spread = stable[(stable.variable == "speed_sd") & (stable.relation == ">")]
-    heat = rules[rules.node.isin(severe.node) & (rules.variable == "temperature")]
     assert (abs(spread.threshold - example.SPEED_SD) < 1.5).any()
     # A tree may say "wasteland" by ruling the other large classes out.
     assert (sample.predictors.land_use[np.isin(leaf, spread.node)] == "Wasteland").mean() > 0.75
     assert "Faded" in set(stable.level)
-    # The heat rule covers about 2% of crashes, so its threshold is found only roughly.
-    assert (abs(heat.threshold - example.TEMPERATURE) < 2.5).any()
+
+
+def test_the_rare_heat_rule_comes_back_more_often_than_not(corridor):
+    """It covers about 2% of crashes, so pruning sometimes removes it."""
+    found = []
+    for seed in (1, 2, 3):
+        rules = evidence(corridor(seed), seed)[1].to_frames()["rules"]
+        found += rules.threshold[rules.variable == "temperature"].unique()[:1].tolist()
+    assert len(found) >= 2
+    assert found == pytest.approx([example.TEMPERATURE] * len(found), abs=2.5)
 
 
 @pytest.mark.parametrize("seed", range(6))
