@@ -17,12 +17,12 @@ limits:
     does not confirm the paper that they were taken from.
 
 inputs:
-  crashes: {example: severity, path: crashes.csv, timezone: Europe/Madrid, crs: "EPSG:4326"}
-  detectors: {example: severity, path: detectors.csv, crs: "EPSG:4326"}
-  traffic: {example: severity, path: vehicles.csv, timezone: UTC}
-  stations: {example: severity, path: stations.csv, crs: "EPSG:4326"}
-  weather: {example: severity, path: weather.csv, timezone: UTC}
-  land_use: {example: severity, path: land_use.geojson}
+  crashes: {example: severity, path: crashes.csv, timezone: Europe/Madrid, crs: "EPSG:4326", source: Simulated}
+  detectors: {example: severity, path: detectors.csv, crs: "EPSG:4326", source: Simulated}
+  traffic: {example: severity, path: vehicles.csv, timezone: UTC, source: Simulated}
+  stations: {example: severity, path: stations.csv, crs: "EPSG:4326", source: Simulated}
+  weather: {example: severity, path: weather.csv, timezone: UTC, source: Simulated}
+  land_use: {example: severity, path: land_use.geojson, source: Simulated}
 
 fusion:
   crashes: {x: lon, y: lat, time: time, direction: direction}

@@ -57,7 +57,7 @@ class CompareResult(Result):
         """Return a table with notes on the rows, the event and whatever was left out."""
         sizes = f"{len(self.train):,} training rows and {len(self.comparison.test):,} test rows."
         if len(self.train.classes) == 2:
-            sizes += f" The event is {self.labels.outcome} = {self.train.classes[1]}."
+            sizes += f" The event is {self.labels.event(self.train.classes[1])}."
         if self.train.survey is not None:
             sizes += " Fits and scores follow the design's weights and clusters."
         notes = [sizes, *table.notes, *left_out_notes(self.leakage, self.labels)]

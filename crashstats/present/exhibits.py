@@ -78,6 +78,10 @@ class Labels:
     def name(self, variable: str) -> str:
         return self.variables.get(variable, variable)
 
+    def event(self, level: str) -> str:
+        """Return a class of the outcome in words, without saying one name twice."""
+        return level if level == self.outcome else f"{self.outcome} = {level}"
+
     def with_unit(self, variable: str) -> str:
         unit = self.units.get(variable)
         return f"{self.name(variable)} ({unit})" if unit else self.name(variable)

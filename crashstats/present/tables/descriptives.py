@@ -1,5 +1,7 @@
 """Counts, rates and summaries by level."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from crashstats.present import formats
@@ -42,13 +44,16 @@ def descriptives_table(frame: pd.DataFrame, labels: Labels) -> Table:
     def rows_of(name: str) -> list[Row]:
         head = [labels.with_unit(name), *[""] * (4 + weighted), *_test_cells(records[name][0])]
         levels = [row for record in records[name] for row in _rate_rows(record, classes, weighted)]
+        always_known = [record["role"] for record in records[name]] == ["number"]
+        if always_known:  # its counts would only repeat those of all rows
+            levels = [replace(row, indent=1) for row in levels[1:]]
         return [Row(head, "heading"), *levels]
 
     first = next(iter(records.values()))
     total = [formats.count(sum(record[key] for record in first)) for key in ("n", "events")]
     designed = bool(design_notes(frame))
     notes = [
-        f"An event is {labels.outcome} = {classes[1]}. A rate is the events' share of the rows at "
+        f"An event is {labels.event(classes[1])}. A rate is the events' share of the rows at "
         f"that level, with {'a logit' if designed else 'a Wilson'} confidence interval (CI).",
         *_shared_notes(frame, labels),
     ]

@@ -104,7 +104,7 @@ def p_cell(record: Record | None) -> str:
 def ratio_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     """Return the notes that state the event and the method, and name each troubled level."""
     outcomes = list(dict.fromkeys(frame["outcome"].dropna()))
-    event = f"{labels.outcome} = {outcomes[0]}" if len(outcomes) == 1 else "each class"
+    event = labels.event(outcomes[0]) if len(outcomes) == 1 else "each class"
     kind = "logistic" if len(outcomes) == 1 else "multinomial logistic"
     if "events" not in frame:
         event, kind = f"{outcomes[0]} of {labels.outcome}", "ordered logistic"

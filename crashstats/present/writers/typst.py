@@ -8,28 +8,38 @@ from crashstats.present.writers.widths import PADDING_EM, Fit, fit, left_margins
 
 
 def write(table: Table) -> str:
-    """A first column of no width holds the cells that keep a heading with the row below it."""
+    """Cells in a first column of no width keep a heading, or the notes, with the next row."""
     fitted = fit(table)
     widths = "".join(f", {share:.4f}fr" for share in fitted.shares)
     alignments = "".join(f", {column.align}" for column in table.columns)
+    *body, last = [*_kept_together(table.rows)] or [[]]
     lines = [
         "#{",
         f'set text(size: {fitted.size_pt}pt, number-width: "tabular", hyphenate: false)',
         "set par(justify: false, leading: 0.45em, spacing: 0.55em, first-line-indent: 0em)",
-        "show table: set block(below: 0.7em)",
         f"table(columns: (0pt{widths}), align: (left{alignments}), stroke: none,",
         f"inset: (x: {PADDING_EM}em, y: 0.33em),",
         f"table.header({_header(table)}),",
-        *(_rows(table, fitted, rows) for rows in _kept_together(table.rows)),
-        "table.hline(stroke: 0.8pt))",
-        *(f"align(left, par(text(size: 0.92em, {_string(note)})))" for note in table.notes),
+        *(f"{_tie(len(rows))}, {_rows(table, fitted, rows)}" for rows in body),
+        f"{_tie(len(last) + 1)}, {_rows(table, fitted, last)}",
+        f"table.hline(y: {_header_rows(table) + len(table.rows)}, stroke: 0.8pt), {_notes(table)})",
         "}",
     ]
     return "\n".join(lines)
 
 
+def _header_rows(table: Table) -> int:
+    return 2 if table.spanners else 1
+
+
+def _notes(table: Table) -> str:
+    notes = "; ".join(f"par(text(size: 0.92em, {_string(note)}))" for note in table.notes)
+    inset = f"(x: 0pt, top: {0.7 if notes else 0}em, bottom: 0pt)"
+    return f"table.cell(colspan: {len(table.columns)}, align: left, inset: {inset}, {{{notes}}})"
+
+
 def _header(table: Table) -> str:
-    parts = ["table.hline(stroke: 0.8pt)", _tie(2 if table.spanners else 1)]
+    parts = ["table.hline(stroke: 0.8pt)", _tie(_header_rows(table))]
     for label, size in table.spanners:
         text = _string(label)
         if label:  # the cell's inset leaves a gap between neighbouring spanners' rules
@@ -54,7 +64,7 @@ def _tie(rows: int) -> str:
 
 
 def _rows(table: Table, fitted: Fit, rows: Sequence[Row]) -> str:
-    return ", ".join([_tie(len(rows)), *(_row(table, fitted, row) for row in rows)]) + ","
+    return "".join(f"{_row(table, fitted, row)}, " for row in rows)
 
 
 def _row(table: Table, fitted: Fit, row: Row) -> str:
