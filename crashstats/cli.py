@@ -3,6 +3,7 @@
 import os
 import sys
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -133,7 +134,12 @@ def new(
 @app.command()
 def predict(
     study: Study,
-    cases: Annotated[Path, typer.Argument(help="A table with a row for each new case.")],
+    cases: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A table with a row for each new case. Without it, lists what to type."
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The CSV to write. Printed, by default.")
     ] = None,
@@ -148,8 +154,11 @@ def predict(
     decimal: Decimal = None,
 ) -> None:
     """Score new cases with a study's stored model, and say which need a person."""
-    from crashstats.project.predict import predict
+    from crashstats.project.predict import columns_to_fill, predict
 
+    if cases is None:
+        print(*columns_to_fill(_project(), study), sep="\n")
+        return
     file = {"sheet": sheet, "member": member, "encoding": encoding, "delimiter": delimiter}
     say = partial(print, file=sys.stderr)
     text = predict(
@@ -262,6 +271,8 @@ def quarto_path() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe may default to a code page that lacks "Ł"
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except (CrashstatsError, OSError) as error:

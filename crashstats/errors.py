@@ -38,7 +38,9 @@ def listed(values: Iterable[object], most: int = 10) -> str:
 def suggestion(name: object, choices: Iterable[object]) -> str:
     """Return a sentence with the choice nearest to `name`, or else with the choices."""
     by_folded = {str(choice).casefold(): choice for choice in choices}
-    close = get_close_matches(str(name).casefold(), by_folded, n=1)
+    wanted = str(name).casefold()
+    starts = [choice for choice in by_folded if len(wanted) > 2 and choice.startswith(wanted)]
+    close = get_close_matches(wanted, by_folded, n=1) or starts * (len(starts) == 1)
     if close:
         return f'Did you mean "{by_folded[close[0]]}"?'
     return f"The choices are {listed(by_folded.values(), 15)}." if by_folded else "There are none."

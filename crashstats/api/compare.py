@@ -135,7 +135,7 @@ def compared(
     seed: int,
     no_outcome: int,
 ) -> CompareResult:
-    require_variables(sample)
+    require_variables(sample.predictors)
     train, test = map(sample.take, holdout(sample, test_share, step_seed(seed, "holdout")))
     leakage = screen(train, [keep_leaking] if isinstance(keep_leaking, str) else keep_leaking)
     train, test = (side.select(kept_variables(leakage)) for side in (train, test))

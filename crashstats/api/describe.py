@@ -4,20 +4,22 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from crashstats.api.tabulated import Names, Tabulated, labelled
 from crashstats.errors import DataError
+from crashstats.present.exhibits import Labels
 from crashstats.present.tables.descriptives import descriptives_table, summary_table
 from crashstats.stats import describe as stats
 from crashstats.stats.design import Design
-from crashstats.stats.sample import has_plain_event, make_sample
+from crashstats.stats.sample import Sample, has_plain_event, make_sample, typed_columns
 from crashstats.stats.tally import Unknown
 
 
 def describe(
     data: pd.DataFrame,
-    outcome: str,
+    outcome: str | None = None,
     variables: Sequence[str] | None = None,
     *,
     event: object = None,
@@ -36,7 +38,10 @@ def describe(
     Unknown values are counted in a row of their own, variable by variable; `unknown="level"` also
     puts them in the percentages and tests. `differences` adds standardised differences, and
     `correction` p-values corrected for the number of variables. `seed` is for Monte Carlo tests.
+    Without an outcome there is one column, for all rows, and no test.
     """
+    if outcome is None:
+        return _overall(data, variables, design, unknown, labelled("", labels, units))
     if percent not in ("column", "row", "rate"):
         raise DataError(f'percent is "{percent}". It must be "column", "row" or "rate".')
     sample = make_sample(data, outcome, variables, event=event, design=design)
@@ -51,3 +56,17 @@ def describe(
     lay_out = descriptives_table if percent == "rate" else partial(summary_table, percent=percent)
     names = labelled(outcome, labels, units)
     return Tabulated(frame, partial(lay_out, labels=names), len(data) - len(sample))
+
+
+def _overall(
+    data: pd.DataFrame,
+    variables: Sequence[str] | None,
+    design: Design | None,
+    unknown: Unknown,
+    labels: Labels,
+) -> Tabulated:
+    columns, survey = typed_columns(data, variables, design)
+    one_class = pd.Series(pd.Categorical.from_codes(np.zeros(len(columns), int), ["All"]))
+    frame = stats.describe(Sample(columns, one_class, survey), unknown)
+    frame = frame.drop(columns=[*frame.filter(like=":All"), *stats.TEST_COLUMNS])
+    return Tabulated(frame, partial(summary_table, labels=labels))

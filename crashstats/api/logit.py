@@ -148,7 +148,7 @@ def ordered_logit(
 
 
 def _tally(sample: Sample, unknown: Unknown) -> Tally:
-    require_variables(sample)
+    require_variables(sample.predictors)
     tally = Tally.of(sample, unknown)
     if tally.weights.any(axis=0).sum() < 2:
         raise DataError(

@@ -96,7 +96,7 @@ class MlpResult(Result):
         complete = predictors.notna().all(axis=1)
         memberships = self.adviser.network.predict_proba(predictors[complete])
         thresholds = pd.Series(self.adviser.thresholds, self._test.classes)
-        found = triage.advice(memberships, thresholds, self.bands)
+        found = triage.advice(memberships, thresholds, self.bands, self.decisions())
         found = found.set_axis(np.flatnonzero(complete)).reindex(predictors.index)
         found.loc[~complete, "reason"] = triage.REFERRALS[0]
         return found.assign(refer=found["reason"].notna()).set_axis(data.index)

@@ -11,7 +11,7 @@ from crashstats.present.figures.correlations import correlation_heat_map, correl
 from crashstats.present.tables.spearman import spearman_matrix_table, spearman_table
 from crashstats.stats import spearman as stats
 from crashstats.stats.design import Design
-from crashstats.stats.sample import is_factor, make_sample, typed_columns, typed_predictors
+from crashstats.stats.sample import is_factor, make_sample, require_variables, typed_columns
 
 
 def spearman(
@@ -31,9 +31,10 @@ def spearman(
     """
     if outcome is None:
         return _matrix(data, variables, design, labels)
-    columns, survey = typed_columns(data, variables, design, outcome)
-    ranked = typed_predictors(data, [outcome]).iloc[:, 0]
-    if event is None and columns.shape[1] and not is_factor(ranked) and ranked.nunique() > 2:
+    ranked = typed_columns(data, [outcome], None)[0].iloc[:, 0]
+    if event is None and not is_factor(ranked) and ranked.nunique() > 2:
+        columns, survey = typed_columns(data, variables, design, outcome)
+        require_variables(columns)
         frame = stats.spearman_with(columns, ranked, survey, {})
     else:
         frame = stats.spearman(make_sample(data, outcome, variables, event=event, design=design))

@@ -60,7 +60,7 @@ def stability(
     sample = binary_sample(data, outcome, variables, event=event, design=design)
     require_columns(data, [across])
     others = [name for name in sample.variables if name != str(across)]
-    require_variables(sample.select(others))
+    require_variables(sample.predictors[others])
     groups = as_factor(binary_sample(data, outcome, [across], event=event).predictors[str(across)])
     predictors = pd.concat([groups, sample.predictors[others]], axis=1)
     grouped = replace(sample, predictors=predictors).take(groups.notna().to_numpy())

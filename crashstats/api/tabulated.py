@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from crashstats.api.result import Result
+from crashstats.errors import DataError
 from crashstats.present import formats
 from crashstats.present.exhibits import Labels, Picture, Table
 from crashstats.present.figures import theme
@@ -42,6 +43,8 @@ class Plotted(Tabulated):
 
 def labelled(outcome: str, labels: Names, units: Names = None) -> Labels:
     """Return what to print for the outcome and the variables, from the user's mappings."""
+    if not all(isinstance(given, Mapping | None) for given in (labels, units)):
+        raise DataError('labels and units map columns to text, as in {"SPEED": "Speed limit"}.')
     names = {str(name): label for name, label in (labels or {}).items()}
     return Labels(names.get(str(outcome), str(outcome)), names, units or {})
 

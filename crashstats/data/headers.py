@@ -8,6 +8,7 @@ from crashstats.data.options import ReadOptions
 from crashstats.errors import DataError, suggestion
 
 HEAD_ROWS = 60  # how far down a header is looked for
+_TYPED = str.maketrans("‐‑–—−‘’“”", "-----''\"\"")
 Rows = Sequence[Sequence[str]]
 
 
@@ -17,8 +18,8 @@ def tidy_text(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Return the form in which names and levels are compared: letter case and spacing aside."""
-    return tidy_text(unicodedata.normalize("NFKC", text)).casefold()
+    """Return the form in which names and levels are compared, as if typed on any keyboard."""
+    return tidy_text(unicodedata.normalize("NFKC", text)).casefold().translate(_TYPED)
 
 
 def find_column(name: str, columns: Iterable[str], source: str, role: str) -> str:

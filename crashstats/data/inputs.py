@@ -57,19 +57,23 @@ def locate(name: str, spec: Input, folders: Sequence[Path], *, download: bool) -
                     "files. Remove sha256: the results record the checksum of each file."
                 )
             return found
-    if PurePath(spec.path).is_absolute() or spec.path.startswith(".."):
-        # That is a place on the author's machine. Another reader has the file in the data folder.
-        for folder in folders[1:]:
-            if (moved := folder / PurePath(spec.path).name).is_file():
-                return [moved]
+    for folder in folders[1:]:
+        if (moved := folder / path_in_data_folder(spec)).is_file():
+            return [moved]
     if spec.url is not None and (download or _cached(spec).is_file()):
         return [_downloaded(name, spec, spec.url)]
     places = ", ".join(str(folder) for folder in folders)
     fetch = f" Or run this study by name, to download it from {spec.url}." if spec.url else ""
     raise MissingInputError(
         f'The input "{name}" ({spec.path}) was not found in {places}. Correct its path, or give '
-        f"the folder that holds it with --data or CRASHSTATS_DATA.{fetch}"
+        f"--data or CRASHSTATS_DATA a folder that has {path_in_data_folder(spec)}.{fetch}"
     )
+
+
+def path_in_data_folder(spec: Input) -> str:
+    """Return where another reader keeps an input: a path outside reports/ is cut to its name."""
+    path = PurePath(spec.path)
+    return path.name if path.is_absolute() or spec.path.startswith("..") else spec.path
 
 
 def matching_files(pattern: str, folder: Path) -> list[Path]:

@@ -1,5 +1,7 @@
 """Text to numbers, under either decimal mark."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -23,6 +25,7 @@ _NO_NUMBER = pa.array(
     ]
 )
 _IDENTIFIER = r"0\d+|\d{12,}"
+_CODE = r"[+-]?\d+([.,]\d+)?"
 
 
 def _spelling(mark: str, group: str) -> str:
@@ -38,6 +41,21 @@ def without_placeholders(values: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
         values = pc.replace_substring(pc.utf8_normalize(values, "NFKC"), "−", "-")
     return pc.if_else(pc.is_in(pc.ascii_lower(values), _NO_NUMBER), None, values)
+
+
+def numeric_codes(codes: list[str]) -> list[float]:
+    """Return the codes that spell numbers, so that -99 also stands for -99.0."""
+    return [float(code.replace(",", ".")) for code in codes if re.fullmatch(_CODE, code)]
+
+
+def without_codes(column: pa.ChunkedArray, codes: list[str]) -> pa.ChunkedArray:
+    """Return a column of numbers with those codes made missing. Any other column is unchanged."""
+    kind, values = column.type, numeric_codes(codes)
+    exact = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+    if not values or not (exact or pa.types.is_floating(kind)):
+        return column
+    compared = column.cast(pa.float64(), safe=False) if exact else column
+    return pc.if_else(pc.is_in(compared, pa.array(values).cast(compared.type)), None, column)
 
 
 def all_match(values: pa.Array, pattern: str) -> bool:

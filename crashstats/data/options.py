@@ -27,4 +27,4 @@ class ReadOptions(Section):
     text: list[str] = Field(default_factory=list)
     """Columns to keep as the text that they hold."""
     missing: list[str] = Field(default_factory=list)
-    """Cell texts that mean "no value" in every column, beside the empty cell."""
+    """Texts and numbers that mean "no value" in every column, beside the empty cell."""

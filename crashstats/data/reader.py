@@ -15,6 +15,7 @@ from crashstats.data.cells import Cells, typed_columns
 from crashstats.data.formats import read_file
 from crashstats.data.headers import find_column, folded
 from crashstats.data.inputs import matching_files
+from crashstats.data.numbers import without_codes
 from crashstats.data.options import ReadOptions
 from crashstats.data.padding import is_text, without_padding
 from crashstats.errors import DataError, MissingInputError, listed, suggestion
@@ -145,8 +146,13 @@ def _typed(
     for name, column in columns.items():
         if name in kept:
             text = pc.utf8_trim_whitespace(column.cast(pa.string()))
+            if pa.types.is_timestamp(column.type):
+                text = pc.replace_substring_regex(
+                    text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1
+                )
             columns[name] = pc.if_else(pc.is_in(text, pa.array(["", *options.missing])), None, text)
         elif is_text(column):
             untyped.append(Cells.of(name, column, options.missing))
             columns[name] = None  # frees the cells, and keeps the column's place
-    return columns | typed_columns(source, untyped, options, delimiter)
+    typed = columns | typed_columns(source, untyped, options, delimiter)
+    return {name: without_codes(column, options.missing) for name, column in typed.items()}

@@ -5,6 +5,7 @@ A value matches a code whatever its letter case and spacing, and 1, 1.0, "1" and
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from numbers import Real
 
 import numpy as np
@@ -76,6 +77,23 @@ def to_levels(
         )
     factor = pd.Categorical.from_codes(np.array(lookup, np.int16)[rows], names, validate=False)
     return pd.Series(factor, index=column.index, name=column.name)
+
+
+def check_spelling(column: pd.Series, codes: Sequence[Code]) -> None:
+    """Raise if a listed word is in no row, and a value that is not listed is spelt much like it.
+
+    A level for all other values would otherwise take the rows of a mistyped one unseen.
+    """
+    values = {key(value): value for value in _distinct(column)[1]}
+    words = {key(code): code for code in codes if isinstance(code, str)}
+    unlisted = [k for k in values if isinstance(k, str) and k not in words]
+    for word in (k for k in words if isinstance(k, str) and k not in values):
+        alike = [k for k in unlisted if re.findall(r"\d+", k) == re.findall(r"\d+", word)]
+        for close in get_close_matches(word, alike, n=1, cutoff=0.75):
+            raise DataError(
+                f'"{column.name}" has no value "{words[word]}". Did you mean "{values[close]}"? '
+                "Correct it, or remove it."
+            )
 
 
 def to_numbers(column: pd.Series, unknown: Sequence[Code] = ()) -> pd.Series:

@@ -1,5 +1,6 @@
 """Users' SQL, run by DuckDB with no access to files or the network."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -41,7 +42,11 @@ def clear_errors(source: str) -> Iterator[None]:
             "Name the file under `inputs`, and select from that name."
         ) from None
     except (duckdb.Error, pa.ArrowException) as error:
-        raise StudyError(f"{source} failed. {str(error).strip()}") from None
+        said = re.sub(r"\s*Candidate functions:.*?(?=\n\n|\Z)", "", str(error), flags=re.DOTALL)
+        hint = "\nIf that is text and not a column, put it in single quotes." * (
+            "Referenced column" in said
+        )
+        raise StudyError(f"{source} failed. {said.strip()}{hint}") from None
 
 
 def require_select(connection: duckdb.DuckDBPyConnection, sql: str, source: str) -> joins.Node:
@@ -89,8 +94,14 @@ def run_sql(sql: str, tables: Mapping[str, pd.DataFrame], source: str) -> Answer
 
 
 def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
-    """Return whether a SQL condition is true of each row. Where it is NULL, it is not."""
-    sql = f"select coalesce((\n{condition}\n)::boolean, false) from cases order by __place"
+    """Return whether a SQL condition is true of each row. Where it is NULL, it is not.
+
+    Text is compared whatever its letter case, as levels are.
+    """
+    quoted = ['"' + name.replace('"', '""') + '"' for name in frame.select_dtypes("str")]
+    caseless = ", ".join(f"{name} collate nocase as {name}" for name in quoted)
+    rows = f"(select * replace ({caseless}) from cases) cases" if quoted else "cases"
+    sql = f"select coalesce((\n{condition}\n)::boolean, false) from {rows} order by __place"
     answer = run_sql(sql, {"cases": frame.assign(__place=np.arange(len(frame)))}, source).frame
     if answer.shape != (len(frame), 1):
         raise StudyError(f"{source} must be a condition on one row, such as AGE < 16.")

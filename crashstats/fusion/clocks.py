@@ -17,6 +17,13 @@ MINUTE = 60_000_000
 NO_TIME = "No time"
 REPEATED_HOUR = "Time in the hour that repeats when clocks go back"
 SKIPPED_HOUR = "Time in the hour that is skipped when clocks go forward"
+STAND_IN = "Time of exactly midnight, which is too common here to be real"
+TIME_FAULTS = (NO_TIME, REPEATED_HOUR, SKIPPED_HOUR, STAND_IN)
+
+_ZONE_HINT = (
+    'Name a city, such as "America/Denver", for a clock that keeps daylight saving. One that '
+    'stays five hours behind UTC all year is "Etc/GMT+5".'
+)
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,9 @@ class Times:
     clock: pd.DatetimeIndex
 
     @classmethod
-    def read(cls, source: Source, frame: pd.DataFrame, name: str) -> Self:
+    def read(cls, source: Source, frame: pd.DataFrame, name: str, date: str | None = None) -> Self:
         """A time in the repeated or the skipped hour names no one instant, and is not guessed."""
-        clock = pd.DatetimeIndex(source.times(frame, name)).as_unit("us")
+        clock = pd.DatetimeIndex(source.times(frame, name, date)).as_unit("us")
         placed = skipped_only = clock
         if clock.tz is None:
             zone = time_zone(source)
@@ -55,13 +62,14 @@ def time_zone(source: Source) -> ZoneInfo:
     if name is None:
         raise DataError(
             f"{source} has no timezone, and its times state no offset. Give the zone of its "
-            'clock, such as timezone "Europe/Madrid" or "UTC". A clock that stays five hours '
-            'behind UTC all year is "Etc/GMT+5".'
+            f"clock, with timezone. {_ZONE_HINT}"
         )
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        hint = suggestion(name, sorted(available_timezones()))
+        # The nearest spelling of an abbreviation, such as MST for MDT, is another offset.
+        cities = sorted(zone for zone in available_timezones() if not zone.startswith("Etc"))
+        hint = suggestion(name, [z for z in cities if "/" in z]) if "/" in name else _ZONE_HINT
         raise DataError(f'{source}: "{name}" is not an IANA time zone. {hint}') from None
 
 

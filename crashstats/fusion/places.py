@@ -42,7 +42,7 @@ class Places:
         fault[np.isnan(x + y)] = NO_COORDINATES
         given = fault == ""
         if not given.any():
-            raise DataError(f'{source}: no row has coordinates in "{keys.x}" and "{keys.y}".')
+            raise DataError(f'{source}: "{keys.x}" and "{keys.y}" are blank or 0, 0 in every row.')
         lon, lat = _in_degrees(crs, x, y)
         _check_plausible(source, keys, crs, x[given], y[given], np.isfinite(lon[given]).mean())
         fault[given & np.isnan(lon)] = IMPOSSIBLE_COORDINATES
@@ -89,6 +89,8 @@ def require_nearby(crashes: Places, sites: Places, source: Source, reach_m: floa
     cause = "Check the crs of both, and that x is the longitude or easting in both."
     if gap > 100_000 > _least_distance(Places(crashes.lat, crashes.lon, crashes.fault), sites):
         cause = "They would meet if latitude and longitude were swapped in one: x is longitude."
+    elif gap > 100_000 > _least_distance(Places(-crashes.lon, crashes.lat, crashes.fault), sites):
+        cause = "They would meet if longitudes changed sign in one of the two: west is negative."
     elif gap < 100_000:
         cause += " If those are right, raise max_distance_m."
     raise DataError(

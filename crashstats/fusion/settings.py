@@ -41,7 +41,9 @@ class Crashes(Role, OnRoad):
     """The crash table: one row a crash."""
 
     time: str = "time"
-    """The column of recorded dates and times."""
+    """The column of recorded dates and times, or with `date` of times of day."""
+    date: str | None = None
+    """The column of dates, where `time` has only the time of day."""
 
 
 class Detectors(Role, OnRoad):
@@ -57,7 +59,9 @@ class Traffic(Role):
     detector: str = "detector"
     """The column that names the detector."""
     time: str = "time"
-    """The column of dates and times."""
+    """The column of dates and times, or with `date` of times of day."""
+    date: str | None = None
+    """The column of dates, where `time` has only the time of day."""
     speed: str | None = None
     """The column of a vehicle's speed, or of an interval's mean speed."""
     heavy: str | None = None
@@ -105,6 +109,8 @@ class Weather(Role):
     """The column that names the station."""
     time: str = "time"
     """The column of dates and times. A total or a mean over a period carries the period's end."""
+    date: str | None = None
+    """The column of dates, where `time` has only the time of day."""
     numbers: list[str] = Field(default_factory=list)
     """The columns to interpolate from the two nearest stations."""
     categories: list[str] = Field(default_factory=list)

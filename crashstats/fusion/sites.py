@@ -51,7 +51,7 @@ class Sites:
         found = np.where(self.places.fault[found] == "", found, -1)
         if (found < 0).all():
             raise DataError(
-                f"{readings} names the sites {listed(sorted(names), 3)}, and {self.source} has "
+                f"{readings} names the sites {listed(sorted(names), 3)}. {self.source} has "
                 f"{listed(self.ids, 3)}. None is in both. Spell the ids alike."
             )
         return np.asarray(np.append(found, -1)[codes])

@@ -13,8 +13,15 @@ from crashstats.data.cells import Cells, typed_columns
 from crashstats.data.headers import find_column
 from crashstats.data.inputs import Input
 from crashstats.data.reader import read_files
+from crashstats.data.recode import matches
 from crashstats.data.sql import run_sql
 from crashstats.errors import DataError, listed
+
+# A spreadsheet puts a day of its own before a time of day.
+_TIME_OF_DAY = (
+    r"^(?:1899-12-3\d |1970-01-01 )?"
+    r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?$"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,11 @@ class Source:
             return read_files(self.data, self.spec)
         if self.data.empty or not self.data.columns.is_unique:
             raise DataError(f"{self} needs at least one row, and a different name for each column.")
-        return self.data.reset_index(drop=True).rename(columns=str)
+        frame, codes = self.data.reset_index(drop=True).rename(columns=str), self.spec.missing
+        for name, column in frame.items() if codes else ():
+            if column.dtype.kind not in "bM" and (coded := matches(column, codes)).any():
+                frame[name] = column.mask(coded)
+        return frame
 
     def frame(self) -> pd.DataFrame:
         """Return the whole table, after its sql."""
@@ -61,15 +72,34 @@ class Source:
         values = numbers.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan)
 
-    def times(self, frame: pd.DataFrame, name: str) -> pd.Series:
-        column = self._typed(self.column(frame, name, "time"))
+    def times(self, frame: pd.DataFrame, name: str, date: str | None = None) -> pd.Series:
+        """Return dates and times: from one column, or from a `date` and a time of day."""
+        column = self._typed(self.column(frame, date or name, "date" if date else "time"))
         if column.dtype.kind != "M":
+            advice = "" if date else "If the date has a column of its own, name it with date. "
             raise DataError(
-                f'{self}: "{name}" should hold a date and time in every filled row, such as '
-                f"2024-05-31 17:30, and has {listed(column.dropna().unique(), 3)}. Build them with "
-                "sql, as in strptime(day || ' ' || hour, '%d/%m/%Y %H:%M')."
+                f'{self}: "{date or name}" should hold a date in every filled row, such as '
+                f"2024-05-31 17:30, and has {listed(column.dropna().unique(), 3)}. {advice}"
+                "Any other layout can be converted with strptime in sql."
             )
-        return column
+        if date is None:
+            return column
+        if column.dt.tz is not None:
+            raise DataError(f'{self}: "{date}" has times with an offset. Name it as the time.')
+        return column.dt.normalize() + self._times_of_day(self.column(frame, name, "time"))
+
+    def _times_of_day(self, column: pd.Series) -> pd.Series:
+        rows, values = pd.factorize(column.astype("str").str.strip().replace("", None))
+        parts = pd.Series(values).str.lower().str.extract(_TIME_OF_DAY)
+        hour, minute, second = (parts[at].astype(float) for at in range(3))
+        hour = hour.mask(parts[3].notna(), hour % 12 + 12 * (parts[3] == "p"))
+        seconds = 3600 * hour + 60 * minute + second.fillna(0)
+        if len(wrong := values[~(seconds <= 86_400)]):
+            raise DataError(
+                f'{self}: "{column.name}" should hold times of day such as 17:30 or 5:30 PM, and '
+                f"has {listed(wrong, 3)}. List such codes under missing, or convert them with sql."
+            )
+        return pd.Series(pd.to_timedelta(np.append(seconds, np.nan)[rows], "s"), column.index)
 
     def _typed(self, column: pd.Series) -> pd.Series:
         """Return text as the reader would have typed it."""

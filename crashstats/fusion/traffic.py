@@ -21,13 +21,16 @@ from crashstats.fusion.sites import Sites
 from crashstats.fusion.windows import clock_pieces, pre_crash_window
 
 _READINGS_A_PASS = 4_000_000  # bounds memory: more than this in the windows takes another pass
+_FEW_CONFLICTS = 10
+_HEADWAYS = 5  # a record is taken to run this many mean gaps beyond its first and last vehicles
 
 
 @dataclass(frozen=True)
 class TrafficLinker:
     """An open archive, ready to be joined under any buffer and window.
 
-    `survey` is the archive's, for the detectors that have a position and times, with their `post`.
+    `survey` is the archive's, for the detectors that have a position and times, with their `post`
+    and the times at which their record `opens` and `closes`.
     """
 
     crashes: Events
@@ -61,6 +64,9 @@ class TrafficLinker:
             [counted("traffic", "readings", rows), counted("traffic", "detectors", idle)]
         )
         survey = survey.assign(post=candidates.post_of[site], row=survey.index)
+        slack = _HEADWAYS * (survey["last"] - survey["first"]) / (survey.timed - 1)
+        slack = np.inf if archive.keys.interval_min else slack.where(slack > 0, np.inf)
+        survey = survey.assign(opens=survey["first"] - slack, closes=survey["last"] + slack)
         return cls(crashes, detectors, archive, candidates, survey, unused)
 
     def link(self, keys: Traffic) -> Link:
@@ -70,9 +76,10 @@ class TrafficLinker:
         covered = (pieces.high > self.survey["first"].min()) & (
             pieces.low <= self.survey["last"].max()
         )
-        nearest = self.candidates.ranked(
-            crashes.places.fault == "", range(1, 2), keys.max_distance_m
-        )
+        cut_short = _beyond(pieces, self.survey.opens.min(), self.survey.closes.max())
+        placed = crashes.places.fault == ""
+        nearest = self.candidates.ranked(placed, range(1, 3), keys.max_distance_m)
+        tied = everyone.isin(nearest.crash[nearest.duplicated(["crash", "distance_m"])])
         on_route = " on its road and direction" if crashes.route.shape[1] else ""
         reasons = first_reason(
             crashes.places.fault,
@@ -81,7 +88,14 @@ class TrafficLinker:
                 ~everyone.isin(nearest.crash),
                 f"No detector{on_route} within {keys.max_distance_m:,g} m",
             ),
-            (~everyone.isin(pieces.crash[covered]), "Outside the period of the readings"),
+            (
+                tied & (crashes.route.to_numpy(str) == "").any(axis=1),
+                "Blank road or direction, and two detectors equally near",
+            ),
+            (
+                ~everyone.isin(pieces.crash[covered]) | everyone.isin(pieces.crash[cut_short]),
+                "Outside the period of the readings",
+            ),
             (
                 everyone.isin(pieces.crash[pieces.repeated]),
                 "Window in the hour that repeats when clocks go back",
@@ -125,6 +139,11 @@ class TrafficLinker:
             ).sum(),
             f"{linkage.CONFLICTS} (in crashes' windows)": seen.conflicts.sum(),
         }
+        if seen.conflicts.sum() > seen.kept.sum() + _FEW_CONFLICTS:
+            raise DataError(
+                f"{self.archive.source} mostly has several different readings for one detector and "
+                "time. If they are lanes or directions, give each its own id, or sum them with sql."
+            )
         return seen[seen.best].set_index("crash"), repeats
 
     def _sums(self, pairs: pd.DataFrame, pieces: pd.DataFrame, keys: Traffic) -> pd.DataFrame:
@@ -132,9 +151,9 @@ class TrafficLinker:
         windows = pairs.reset_index(names="pair").merge(self.survey, on="post")
         minutes = np.maximum((windows["last"] - windows["first"]) / MINUTE, keys.window_min)
         batch = (windows.timed / minutes * keys.window_min).cumsum() // _READINGS_A_PASS
-        asked = (
-            windows[["crash", "row"]].assign(batch=batch).reset_index(names="window").merge(pieces)
-        )
+        asked = windows[["crash", "row", "opens", "closes"]].assign(batch=batch)
+        asked = asked.reset_index(names="window").merge(pieces)
+        asked = asked[~asked.window.isin(asked.window[_beyond(asked, asked.opens, asked.closes)])]
         parts = []
         for _, part in list(asked.groupby("batch")) or [(0, asked)]:
             table = pa.Table.from_pandas(part[["window", "quarter", "low", "high"]])
@@ -144,6 +163,11 @@ class TrafficLinker:
         minutes = sums.readings * keys.interval_min if keys.interval_min else keys.window_min
         sums["flow"] = 60 * sums.vehicles / minutes
         return pairs.join(sums.groupby(windows.pair[sums.index].to_numpy()).sum())
+
+
+def _beyond(pieces: pd.DataFrame, opens: pd.Series | float, closes: pd.Series | float) -> pd.Series:
+    """Return the pieces that a record does not cover, in which its flow would come out too low."""
+    return (pieces.low < opens) | (pieces.high > closes)
 
 
 def _measures(sums: pd.DataFrame, keys: Traffic) -> pd.DataFrame:

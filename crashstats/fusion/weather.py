@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from crashstats.errors import DataError
 from crashstats.fusion import linkage
 from crashstats.fusion.clocks import MINUTE, Times, require_shared_period
 from crashstats.fusion.crashes import Events
@@ -14,6 +15,7 @@ from crashstats.fusion.sites import Sites
 from crashstats.fusion.source import Source
 
 _AT_THE_STATION_M = 0.001
+_CODES = (99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99_999, 999_999)
 
 
 def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather) -> Link:
@@ -24,7 +26,7 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     """
     require_nearby(crashes.places, stations.places, stations.source, keys.max_distance_m)
     frame = source.frame()
-    times = Times.read(source, frame, keys.time)
+    times = Times.read(source, frame, keys.time, keys.date)
     require_shared_period(crashes.times.period, times.period, source)
     station = stations.positions(source.column(frame, keys.station, "station"), source)
     status = first_reason(times.fault, (station < 0, linkage.UNPLACED))
@@ -33,7 +35,7 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     for name in [*keys.numbers, *keys.categories]:
         is_number = name in keys.numbers
         values = (
-            source.numbers(frame, name, "numbers")
+            _numbers(source, frame, name)
             if is_number
             else source.column(frame, name, "categories").array
         )
@@ -52,6 +54,21 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     parts += [counted("weather", "readings", status)]
     parts += [counted("weather", "stations", stations.places.fault)]
     return Link(pd.DataFrame(columns), linkage.stacked(parts))
+
+
+def _numbers(source: Source, frame: pd.DataFrame, name: str) -> Floats:
+    """Return a measure, unless it holds what looks like a code for "not measured"."""
+    values = source.numbers(frame, name, "numbers")
+    coded = np.isin(values.round(2), _CODES) | np.isin(-values.round(2), _CODES)
+    rest = values[~coded & ~np.isnan(values)]
+    for code in np.unique(values[coded]) if len(rest) else ():
+        # A visibility of 9999 m is real, and lies near other real values.
+        if max(rest.min() - code, code - rest.max()) > max(1.5 * np.ptp(rest), abs(code) / 2):
+            raise DataError(
+                f'{source}: "{name}" has the value {code:g}, far from its others ({rest.min():g} '
+                f"to {rest.max():g}). If it means that nothing was measured, list it under missing."
+            )
+    return values
 
 
 def _without_repeats(readings: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:

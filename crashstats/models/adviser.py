@@ -9,7 +9,7 @@ import pandas as pd
 
 from crashstats.errors import DataError
 from crashstats.models.classifier import Classifier
-from crashstats.models.comparison import Comparison, compare, predictions
+from crashstats.models.comparison import Comparison, compare, predictions, probabilities_of
 from crashstats.models.cross_fitting import out_of_fold
 from crashstats.models.mlp import Perceptron
 from crashstats.stats.class_scores import overall_draws
@@ -63,5 +63,5 @@ class Adviser:
 
     def advise(self, predictors: pd.DataFrame) -> tuple[Floats, Mask]:
         """Return each row's memberships and its prediction set."""
-        memberships = predictions({"": self.network}, predictors)[""]
+        memberships = probabilities_of(self.network, predictors)
         return memberships, prediction_sets(memberships, self.thresholds)

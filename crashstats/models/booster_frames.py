@@ -1,6 +1,7 @@
 """LightGBM's fitted trees, rewritten as the frames of an `Ensemble`."""
 
 import json
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,6 +57,7 @@ class _Reader:
         }
         self.has_unknown = predictors.isna().any().to_dict()
         self.splits: list[tuple[Any, ...]] = []
+        self.left_side = cache(self._left_side)  # the same few splits recur in tree after tree
 
     def walk(self, node: Node, tree: int, values: list[float]) -> None:
         """Add the node's leaves to `values`, left to right, and note its splits."""
@@ -75,14 +77,17 @@ class _Reader:
         name = self.names[node["split_feature"]]
         threshold, levels, unknown_left = np.nan, None, node["default_left"]
         if node["decision_type"] == "==":
-            codes = [int(code) for code in str(node["threshold"]).split("||")]
-            chosen = [self.levels[name][code - 1] for code in codes if code]
-            levels, unknown_left = json.dumps(chosen, ensure_ascii=False), 0 in codes
+            levels, unknown_left = self.left_side(name, node["threshold"])
         else:
             threshold = node["threshold"]
         if not self.has_unknown[name]:  # nothing was learned about it, so it follows the crowd
             unknown_left = _weight(node["left_child"]) > _weight(node["right_child"])
         return name, threshold, levels, unknown_left
+
+    def _left_side(self, name: str, threshold: object) -> tuple[str, bool]:
+        codes = [int(code) for code in str(threshold).split("||")]
+        chosen = [self.levels[name][code - 1] for code in codes if code]
+        return json.dumps(chosen, ensure_ascii=False), 0 in codes
 
 
 def _weight(node: Node) -> float:

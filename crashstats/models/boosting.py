@@ -29,7 +29,7 @@ _FIXED: dict[str, Any] = {
     "boost_from_average": False,
     "feature_pre_filter": False,
     "deterministic": True,
-    "force_col_wise": True,
+    "force_row_wise": True,
     "num_threads": 1,
     "verbosity": -1,
 }

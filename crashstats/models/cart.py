@@ -18,6 +18,7 @@ from crashstats.models.cart_rules import leaf_rules
 from crashstats.parallel import run_all
 from crashstats.seeds import step_seed
 from crashstats.stats.design import Floats, Integers, Mask
+from crashstats.stats.resamples import cluster_numbers
 from crashstats.stats.sample import Sample
 
 Priors = Literal["equal", "data"] | Mapping[str, float]
@@ -118,7 +119,8 @@ def fit_cart(
     if isinstance(prune, str):
         trials = list(zip(fold_trees or [tree], held, strict=True))
         cps = typical_cps(pruning.cp.to_numpy())
-        errors, margins = held_out_errors(coded, trials, cps, sample.weights, shares)
+        cluster = cluster_numbers(sample)
+        errors, margins = held_out_errors(coded, trials, cps, sample.weights, shares, cluster)
         pruning = pruning.assign(held_out_error=errors, std_error=margins)
         chosen = smallest_within(errors, margins * (prune == "cv"))
     else:

@@ -97,11 +97,13 @@ def held_out_errors(
     cps: Floats,
     weights: Floats,
     priors: Floats | None,
+    cluster: Integers,
 ) -> tuple[Floats, Floats]:
     """Return the misclassification at each cp, and its standard error.
 
     Each trial is a tree and the rows held out from it. The error is weighted by the priors, and
-    its variance is summed within classes, whose sizes are taken as fixed.
+    its variance is summed within classes, whose sizes are taken as fixed. Where rows share a
+    `cluster`, every variance is multiplied by the design effect of the least error.
     """
     scored = np.any([held for _, held in trials], axis=0) & (weights > 0)
     pooled = coded.total(weights * scored)
@@ -115,7 +117,20 @@ def held_out_errors(
             sums += leaves @ (wrong * tree.grown.totals(loss, coded.y, coded.n_classes))
     sizes = np.maximum(np.bincount(coded.y, coded.total(scored), coded.n_classes), 1)
     variance = (squares - errors**2 / sizes).sum(axis=1)
+    if cluster.max() + 1 < len(cluster):
+        best, y = errors.sum(axis=1).round(_DIGITS).argmin(), coded.y[coded.of_row]
+        missed = sum(held * (tree.classify(cps[best])[coded.of_row] != y) for tree, held in trials)
+        variance *= _design_effect(missed, y, weights * scored * scale[coded.of_row], cluster)
     return errors.sum(axis=1), np.sqrt(np.maximum(variance, 0).round(2 * _DIGITS - 5))
+
+
+def _design_effect(
+    missed: Integers | int, y: Integers, weights: Floats, cluster: Integers
+) -> float:
+    rates = np.bincount(y, weights * missed) / np.maximum(np.bincount(y, weights), 1e-300)
+    residuals = weights * (missed - rates[y])
+    independent = residuals @ residuals
+    return float((np.bincount(cluster, residuals) ** 2).sum() / independent) if independent else 1.0
 
 
 def smallest_within(errors: Floats, margins: Floats) -> int:

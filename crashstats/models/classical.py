@@ -139,8 +139,8 @@ def fit_svm(sample: Sample, *, seed: int) -> SupportVectors:
     for held in _dealt(counts, seed):
         duals = _duals(kernel, counts - held)
         margins.append((kernel @ duals[:-1] + duals[-1])[rows])
-        weights.append(held[rows, classes])
-    calibration = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-9)
+        weights.append(10 * held[rows, classes])  # as a tenth of the default penalty
+    calibration = LogisticRegression(solver="newton-cholesky", tol=1e-9)
     calibration.fit(np.vstack(margins), np.tile(classes, _PLATT_FOLDS), np.concatenate(weights))
     return SupportVectors(space, gamma, _duals(kernel, counts), calibration)
 

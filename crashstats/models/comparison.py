@@ -57,6 +57,10 @@ def predictions(models: Mapping[str, Classifier], predictors: pd.DataFrame) -> d
     return {name: one[patterns.of_row] for name, one in zip(models, found, strict=True)}
 
 
+def probabilities_of(model: Classifier, predictors: pd.DataFrame) -> Floats:
+    return predictions({"": model}, predictors)[""]
+
+
 def _in_blocks(model: Classifier, rows: pd.DataFrame) -> Floats:
     starts = range(0, max(len(rows), 1), _BLOCK_ROWS)
     return np.vstack([model.predict_proba(rows.iloc[at : at + _BLOCK_ROWS]) for at in starts])

@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from crashstats.models.comparison import predictions
+from crashstats.models.comparison import probabilities_of
 from crashstats.models.registry import Fitter
 from crashstats.models.splits import Split, folds
 from crashstats.parallel import run_all
@@ -16,10 +15,10 @@ from crashstats.stats import confusion
 from crashstats.stats.design import Floats, Integers
 from crashstats.stats.resamples import design_effect
 from crashstats.stats.sample import Sample
-from crashstats.stats.scores import log_losses
+from crashstats.stats.scores import log_losses, score_range
+from crashstats.stats.wald import critical_value
 
 FOLDS = 5
-_RANGES = {"nll": (0, np.inf), "kappa": (-1, 1)}
 
 
 def out_of_fold(sample: Sample, fit: Fitter, seed: int) -> Floats:
@@ -34,7 +33,7 @@ def out_of_fold(sample: Sample, fit: Fitter, seed: int) -> Floats:
 
 def _held_out(fit: Fitter, sample: Sample, split: Split, seed: int) -> Floats:
     model = fit(sample.take(split[0]), seed=seed)
-    return predictions({"": model}, sample.predictors.iloc[split[1]])[""]
+    return probabilities_of(model, sample.predictors.iloc[split[1]])
 
 
 def point_scores(y: Integers, probabilities: Floats, weights: Floats) -> dict[str, float]:
@@ -62,7 +61,7 @@ def repeated_scores(
     factor = (1 / len(splits) + 1 / (len(splits) / repeats - 1)) * design_effect(sample)
     rows = []
     for (model, metric), values in by_fold.items():
-        own = np.clip(corrected_interval(values, factor), *_RANGES.get(metric, (0, 1)))
+        own = np.clip(corrected_interval(values, factor), *score_range(metric))
         paired = corrected_interval(values - by_fold[next(iter(fitters)), metric], factor)
         rows.append([model, metric, *own, *paired])
     limits = ["conf_low", "conf_high", "difference", "difference_low", "difference_high"]
@@ -72,7 +71,7 @@ def repeated_scores(
 
 def corrected_interval(values: pd.Series, factor: float) -> tuple[float, float, float]:
     """Return the mean and its limits, taking its variance as `factor` times that of the values."""
-    margin = special.stdtrit(values.count() - 1, 0.975) * np.sqrt(factor * values.var())
+    margin = critical_value(values.count() - 1) * np.sqrt(factor * values.var())
     return values.mean(), values.mean() - margin, values.mean() + margin
 
 

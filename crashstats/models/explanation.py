@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from crashstats.models.dependence import Dependence, strongest_first
 from crashstats.models.ensemble import Ensemble
@@ -22,6 +21,7 @@ from crashstats.stats.design import Floats
 from crashstats.stats.resamples import Resamples, cluster_numbers, design_effect
 from crashstats.stats.sample import Sample, is_factor
 from crashstats.stats.stacking import stacked
+from crashstats.stats.wald import critical_value
 
 REFITS = 20
 _MOST_REFIT_ROWS = 50_000
@@ -68,6 +68,7 @@ class Explanation:
         """Return exp of the differences in dependence. `std_error` is on the log scale."""
         rows = stacked(self._contrasts, "variable")
         limits = _trusted(self._limits("contrasts"), rows["fewest"])
+        limits.loc[limits["estimate"] == 0, ["std_error", "conf_low", "conf_high"]] = np.nan
         limits[_LIMITS] = np.exp(limits[_LIMITS].clip(-700, 700))
         frame = rows[["variable", "level", "role", "n", "status"]].join(limits)
         versus, outcome = self.train.classes
@@ -158,7 +159,7 @@ class Explanation:
         if len(refits) > 1:
             error = np.sqrt(ratio * np.var([refit[name] for refit in refits], axis=0, ddof=1))
             error[error < 1e-9] = np.nan  # no refit used it, which is no evidence of precision
-        half = special.stdtrit(len(refits) - 1, 0.975) * error
+        half = critical_value(len(refits) - 1) * error
         limits = {"conf_low": estimate - half, "conf_high": estimate + half}
         return pd.DataFrame({"estimate": estimate, "std_error": error} | limits)
 

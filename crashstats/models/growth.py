@@ -1,6 +1,5 @@
 """A LightGBM model grown a round at a time, on rows or on counts of patterns."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import lightgbm
@@ -9,12 +8,13 @@ import pandas as pd
 from scipy import special
 
 from crashstats.models.constant import class_shares
-from crashstats.stats.design import Floats, Mask
+from crashstats.stats.design import Floats, Integers, Mask
 from crashstats.stats.patterns import collapse
 from crashstats.stats.sample import Sample, is_factor
 
 LEAF_ROWS = 10
-_ROWS_A_PATTERN = 4  # below this, fitting on counts is no faster
+_ROWS_A_PATTERN = 1.5  # below this, fitting on counts gains little
+_QUANTILES = 256
 
 
 class Rows:
@@ -33,7 +33,7 @@ class Rows:
         ]
         self.columns = [_column(kept.predictors[name]) for name in kept.variables]
 
-    def dataset(self, chosen: Mask, start: Floats, **options: Any) -> tuple[Any, Floats]:
+    def dataset(self, chosen: Mask, start: Floats, **options: Any) -> tuple[Any, Integers]:
         """Return the chosen rows, and how many of them each row of the data set stands for."""
         counts = np.bincount(self.of_row[chosen], minlength=len(self.y))
         weights = np.bincount(self.of_row[chosen], self.weights[chosen], len(self.y))
@@ -49,7 +49,7 @@ class Rows:
             categorical_feature=self.factors,
             **options,
         )
-        return data.construct(), counts[used].astype(float)
+        return data.construct(), counts[used]
 
 
 def _column(column: pd.Series) -> Any:
@@ -73,14 +73,8 @@ class Growth:
         self.splittable = any(data.feature_num_bin(i) > 1 for i in range(len(rows.columns)))
         self.thinned = None
         if rows.counted:
-            rng = np.random.default_rng(parameters["seed"])
-            each = data.get_weight() if data.get_weight() is not None else np.ones(len(counts))
             self.thinned = _Thinned(
-                data.get_label(),
-                counts.astype(int),
-                each / counts,
-                parameters["bagging_fraction"],
-                rng,
+                data, counts, parameters["bagging_fraction"], parameters["seed"]
             )
 
     def hold_out(self, chosen: Mask) -> None:
@@ -110,20 +104,32 @@ def _on_counts(shares: Floats, patterns_a_row: float) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True)
 class _Thinned:
-    """The binomial loss on a fresh subsample of each pattern's rows, not of whole patterns."""
+    """The binomial loss on a fresh subsample of each pattern's rows, not of whole patterns.
 
-    y: Any
-    counts: Any
-    mean_weight: Floats
-    share: float
-    rng: np.random.Generator
+    Drawing binomials would take longer than growing the tree, so each is one of 256 quantiles.
+    """
+
+    def __init__(self, data: Any, counts: Integers, share: float, seed: int) -> None:
+        weights, self.y = data.get_weight(), data.get_label()
+        self.mean_weight = ((1 if weights is None else weights) / counts).astype(np.float32)
+        distinct, of_pattern = np.unique(counts, return_inverse=True)
+        self.quantiles = np.array([binomial_quantiles(n, share) for n in distinct], np.float32)
+        self.starts, self.rng = of_pattern * _QUANTILES, np.random.default_rng(seed)
 
     def __call__(self, log_odds: Any, _: Any) -> tuple[Any, Any]:
-        weights = self.rng.binomial(self.counts, self.share) * self.mean_weight
-        probability = special.expit(log_odds)
-        return weights * (probability - self.y), weights * probability * (1 - probability)
+        drawn = np.frombuffer(self.rng.bytes(len(self.y)), np.uint8)
+        weights = self.quantiles.take(self.starts + drawn) * self.mean_weight
+        # LightGBM takes single precision. Only exp needs double, to round alike on any processor.
+        odds = np.exp(log_odds).astype(np.float32)
+        against = 1 / (1 + odds)
+        return weights * (odds * against - self.y), weights * odds * against * against
+
+
+def binomial_quantiles(trials: int, share: float) -> Integers:
+    """Return the middle of each of 256 equally likely parts of the binomial distribution."""
+    below = special.bdtr(np.arange(trials), trials, share)
+    return np.searchsorted(below, (np.arange(_QUANTILES) + 0.5) / _QUANTILES)
 
 
 def _log_loss(log_odds: Any, data: Any) -> tuple[str, float, bool]:

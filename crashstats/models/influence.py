@@ -19,8 +19,8 @@ _SLICES = 10
 def usual_values(train: Sample) -> pd.DataFrame:
     """Return each variable's `level` or `value`, with its `share` of the weight.
 
-    A number is represented by the middles of ten equal slices, and by its least and greatest
-    values with no share. A row with neither level nor value stands for unknown.
+    A number is represented by the middles of ten equal slices. A row with neither level nor value
+    stands for unknown.
     """
     parts = [
         _usual(column, train.weights).assign(variable=name)
@@ -42,7 +42,6 @@ def _usual(column: pd.Series, weights: Floats) -> pd.DataFrame:
         middles = (np.arange(_SLICES) + 0.5) / _SLICES - 1e-9
         values = np.quantile(column[known], middles, weights=weights[known], method="inverted_cdf")
         slices = pd.Series(shares[known].sum() / _SLICES, values)
-        slices = pd.concat([slices, pd.Series(0.0, [column.min(), column.max()])])
         parts.insert(
             0, slices.groupby(level=0).sum().rename_axis("value").reset_index(name="share")
         )

@@ -44,8 +44,10 @@ def fit_logit(sample: Sample, *, seed: int) -> Logit:
     classes = len(sample.classes)
     few = matrix.shape[1] * (classes - 1) <= _MOST_NEWTON_TERMS
     solver = "newton-cholesky" if few else "newton-cg"
-    fit = LogisticRegression(C=_PRIOR_VARIANCE, solver=solver, tol=1e-9, max_iter=200)
-    fit.fit(matrix, distinct.y, patterns.total(sample.weights / sample.weights.mean()))
+    fit = LogisticRegression(solver=solver, tol=1e-9, max_iter=200)
+    # Heavier rows weaken the penalty, whose own parameter differs between scikit-learn's releases.
+    weights = patterns.total(sample.weights / sample.weights.mean()) * _PRIOR_VARIANCE
+    fit.fit(matrix, distinct.y, weights)
     slopes, intercepts = np.zeros((len(scale), classes)), np.full(classes, -np.inf)
     intercepts[fit.classes_] = 0
     fitted = fit.classes_[-len(fit.coef_) :]

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from crashstats.models.comparison import predictions
+from crashstats.models.comparison import probabilities_of
 from crashstats.models.cross_fitting import out_of_fold
 from crashstats.models.mlp import Perceptron
 from crashstats.models.recipe import Recipe
@@ -17,6 +17,7 @@ from crashstats.stats.confusion import most_likely
 from crashstats.stats.design import Floats
 from crashstats.stats.resamples import Resamples
 from crashstats.stats.sample import Sample
+from crashstats.stats.scores import score_range
 from crashstats.stats.triage import highest
 
 Method = Literal["out-of-fold", "in-sample"]
@@ -45,7 +46,7 @@ class Round:
     rewritten: Sample
 
     def memberships(self, rows: Sample) -> Floats:
-        return predictions({"": self.network}, rows.predictors)[""]
+        return probabilities_of(self.network, rows.predictors)
 
 
 def relabelling_rounds(
@@ -117,8 +118,8 @@ def round_scores(rounds: Sequence[Round], resamples: Resamples) -> pd.DataFrame:
             ("rewritten", overall_draws(now.rewritten.y, found, resamples), changed[1]),
         ):
             for metric, values in draws.items():
-                lowest = -1 if metric == "kappa" or against == "gain" else 0
-                limits = resamples.interval(values, lowest, 1).values()
+                bounds = (-1, 1) if against == "gain" else score_range(metric)
+                limits = resamples.interval(values, *bounds).values()
                 rows.append((number, against, metric, count, *limits))
     columns = ["round", "against", "metric", "changed", "estimate", "conf_low", "conf_high"]
     return pd.DataFrame(rows, columns=columns)

@@ -1,5 +1,6 @@
 """The differences between two versions of a study's results, in words."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 
@@ -16,7 +17,11 @@ def cell_lines(changes: Sequence[Change], sides: tuple[str, str], every: bool) -
 
     Unless `every`, a table shows its first few changes and all that are flagged.
     """
+    sizes = Counter(change.table for change in changes if not change.noise)
     lines = []
+    if sizes.total() > _MOST_SHOWN:
+        tables = ", ".join(f"{table} {count(size)}" for table, size in sizes.items())
+        lines.append(f"{count(sizes.total())} changes, by table: {tables}")
     for table, group in groupby((c for c in changes if not c.noise), lambda change: change.table):
         found = list(group)
         shown = [c for i, c in enumerate(found) if every or c.flags or i < _MOST_SHOWN]

@@ -2,40 +2,27 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from numbers import Integral, Real
 from pathlib import Path
-from traceback import walk_tb
 from typing import Any, TypeVar
 
-import jinja2
-from jinja2.ext import Extension
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from crashstats.errors import RenderError, suggestion
-from crashstats.present import floats, formats
+from crashstats.present import floats
 from crashstats.present.escaping import front_matter, markdown_text
 from crashstats.present.exhibits import MODEL_NAMES
 from crashstats.present.figures import theme
 from crashstats.present.quarto import QUARTO_FORMATS
 from crashstats.present.reports.contents import Contents
 from crashstats.present.reports.findings import Findings
+from crashstats.present.templates import filled
 
 T = TypeVar("T")
 
-_FORMATTERS = (
-    "number", "count", "percent", "significant", "ratio", "p_value", "interval", "estimate",
-    "series",
-)  # fmt: skip
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
 _ABSTRACT = re.compile(r"^#+ Abstract\n(.*?)(?=^#+ |\Z)", re.DOTALL | re.MULTILINE)
-
-
-class _KeepShortcodes(Extension):
-    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        return re.sub(r"\{\{\{?<.*?>\}?\}\}", r"{% raw %}\g<0>{% endraw %}", source)
 
 
 def write_document(
@@ -93,39 +80,6 @@ def named(exhibits: Mapping[str, T], name: str, what: str) -> T:
     if name not in exhibits:
         raise RenderError(f'This study has no {what} "{name}". {suggestion(name, exhibits)}')
     return exhibits[name]
-
-
-def filled(template: str, search: Sequence[Path], names: Mapping[str, Any]) -> str:
-    """Return a template as Markdown. Numbers are formatted, and text is escaped."""
-    environment = ImmutableSandboxedEnvironment(
-        loader=jinja2.FileSystemLoader(search, encoding="utf-8-sig"),
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,  # marks the output of macros and blocks as finished
-        finalize=_as_markdown,
-        extensions=[_KeepShortcodes],
-        comment_start_string="{##",  # "{#" opens a Quarto label
-        comment_end_string="##}",
-        keep_trailing_newline=True,
-    )
-    formatters = {name: getattr(formats, name) for name in _FORMATTERS}
-    environment.filters |= formatters
-    environment.globals |= formatters
-    try:
-        return environment.get_template(template).render(names)
-    except (jinja2.TemplateError, RenderError, TypeError, ValueError, LookupError) as error:
-        places = [(f.f_code.co_filename, line) for f, line in walk_tb(error.__traceback__)]
-        file, line = next((p for p in reversed(places) if p[0].endswith(".qmd")), (template, 1))
-        raise RenderError(f"{Path(file).name}, line {line}: {error}") from error
-
-
-def _as_markdown(value: object) -> Markup:
-    if isinstance(value, Markup):
-        return value
-    if isinstance(value, Real):
-        value = (formats.count if isinstance(value, Integral) else formats.significant)(
-            float(value)
-        )
-    return Markup(markdown_text(str(value)))
 
 
 def _with_front_matter(text: str, findings: Findings, to: Collection[str]) -> str:

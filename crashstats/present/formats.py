@@ -1,6 +1,6 @@
 """The one number formatter: ties round away from zero, minus is "−", and there is no "−0.00"."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import floor, isinf, isnan, log10
 
@@ -60,6 +60,15 @@ def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
     """Return "1.20 (1.05 to 1.37)", or the value alone where it has no interval."""
     limits = interval(low, high, digits)
     return number(value, digits) + ("" if limits == MISSING else f" ({limits})")
+
+
+def points(share: float) -> str:
+    return percent(share, sign="")
+
+
+def points_within(row: Mapping[str, float]) -> str:
+    """Return a row's rate and its interval, in percentage points."""
+    return estimate(100 * row["estimate"], 100 * row["conf_low"], 100 * row["conf_high"], 1)
 
 
 def series(items: Iterable[str], conjunction: str = "and") -> str:

@@ -107,10 +107,11 @@ def _install(prefix: Path) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
     packages = prefix.parent / "quarto-packages"
+    channel = os.environ.get("CRASHSTATS_QUARTO_CHANNEL", _CHANNEL)
 
     async def fetch() -> None:
         records = await solve(
-            [os.environ.get("CRASHSTATS_QUARTO_CHANNEL", _CHANNEL)],
+            [channel],
             [f"quarto=={PINNED}"],
             gateway=Gateway(cache_dir=packages),
             virtual_packages=VirtualPackage.detect(),
@@ -122,7 +123,11 @@ def _install(prefix: Path) -> None:
         with progress.task("Installing Quarto"):
             asyncio.run(fetch())
     except Exception as error:  # rattler's errors share no narrower base
-        raise RenderError(f"Quarto could not be downloaded ({error}). {_SUPPLY}") from error
+        cause = str(error).strip().rpartition("\n")[2].removeprefix("Caused by:").strip()
+        raise RenderError(
+            f"Quarto could not be downloaded from {channel} ({cause}). {_SUPPLY} "
+            "CRASHSTATS_QUARTO_CHANNEL names another conda channel."
+        ) from error
     finally:
         shutil.rmtree(packages, ignore_errors=True)
 

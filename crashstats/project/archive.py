@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+from crashstats.data.inputs import path_in_data_folder
 from crashstats.errors import StudyError
 from crashstats.project import staging
 from crashstats.project.folder import CONFIG, Project
@@ -29,14 +30,19 @@ Results {id} of the study `{study}`. The reports are in `_output/`, and every nu
     .venv/bin/pip install -r requirements.txt
     .venv/bin/crashstats verify{data}
 
-`verify` recomputes the tables and compares them cell by cell. `crashstats report` renders them.
-The study needs these inputs{where}:
+`verify` recomputes the tables and compares them cell by cell. It does not read `_output/`. To make
+the reports again from the tables, run `.venv/bin/crashstats report` afterwards: that recomputes
+too, and replaces tables that differ. It downloads Quarto (500 MB) if you have none.
+
+Each input's checksum is in `tables/{study}/datapackage.json`. The study needs these inputs{where}:
 
 {inputs}
 """
 
 
 def archive(project: Project, study: str, output: Path | None, with_data: bool) -> Path:
+    if output is not None and not output.parent.is_dir():
+        raise StudyError(f"--output is {output}, but there is no folder {output.parent}. Make it.")
     findings = current_findings(project, study)
     file = open_study(project, findings.manifest.study)
     reports = render_study(project, file, ["html", "pdf"], stored=findings.stored)
@@ -92,7 +98,8 @@ def _descriptions(file: StudyFile, manifest: Manifest, with_data: bool) -> Membe
     study = file.study
     cited = citation.works(manifest, study.authors, study.year, study.doi)
     inputs = [
-        f"- `{spec.path}`: {spec.source or name}" + (f" ({spec.url})" if spec.url else "")
+        f"- `{spec.path if with_data else path_in_data_folder(spec)}`: {spec.source or name}"
+        + (f" ({spec.url})" if spec.url else "")
         for name, spec in study.inputs.items()
     ]
     at_hand = with_data or all(spec.example for spec in study.inputs.values())

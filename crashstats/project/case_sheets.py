@@ -11,10 +11,10 @@ from crashstats.data.headers import folded
 from crashstats.errors import DataError
 from crashstats.levels import level_name
 from crashstats.present import floats, quarto
-from crashstats.present.document import filled
 from crashstats.present.escaping import front_matter
 from crashstats.present.reports.findings import Findings
 from crashstats.present.tables.cases import facts_table, memberships_table
+from crashstats.present.templates import filled
 from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.studies.forecast import Forecast

@@ -31,7 +31,8 @@ def diff(old: str, new: str, say: Callable[[str], None], every: bool) -> int:
     for first, second in pairs:
         versions = Version.read(*before[first]), Version.read(*after[second])
         agree, lines = compare(*versions, ("old", "new"), every)
-        say("\n  ".join([f"{second}: {'the same' if agree else 'changed'}", *lines]))
+        name = second if first == second else f"{first} against {second}, another study"
+        say("\n  ".join([f"{name}: {'the same' if agree else 'changed'}", *lines]))
         status |= not agree
     return status
 

@@ -42,10 +42,13 @@ def export(project: Project, study: str, names: Sequence[str], to: str) -> list[
 
 def _write(found: Contents, name: str, folder: Path, to: str) -> Path:
     path = folder / f"{name}.{to}"
+    formats = TABLE_FORMATS * (name in found.tables) + FIGURE_FORMATS * (name in found.figures)
+    if formats and to not in formats:
+        raise RenderError(f'"{name}" cannot be written as {to}. {suggestion("", formats)}')
     if to in FIGURE_FORMATS:
         theme.save(named(found.figures, name, "figure"), path)
     elif to == "xlsx":
         xlsx.write(named(found.tables, name, "table"), path)
     else:
-        path.write_text(latex.write(named(found.tables, name, "table")), "utf-8")
+        path.write_text(latex.write(named(found.tables, name, "table"), name), "utf-8")
     return path

@@ -59,6 +59,10 @@ class Project:
     def tables(self, name: str) -> Path:
         return self.root / "tables" / name
 
+    def replaced(self, name: str) -> Path:
+        """The ignored copy of stored tables that a recomputation did not agree with."""
+        return self.local / "replaced" / name
+
     def private(self, name: str) -> Path:
         """The ignored folder of a study's case-by-case results."""
         return self.root / "private" / name

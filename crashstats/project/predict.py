@@ -10,11 +10,13 @@ from crashstats.data.headers import folded
 from crashstats.data.reader import column_names_of, read_table
 from crashstats.errors import DataError
 from crashstats.present.exhibits import Labels
+from crashstats.present.reports.findings import Findings
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
 from crashstats.project.run import open_study
 from crashstats.results import spreadsheet
-from crashstats.studies.forecast import Forecast, forecast
+from crashstats.studies.forecast import Forecast, forecast, needed
+from crashstats.studies.new_cases import Seen
 
 _NAMED_PROBLEMS = 5
 
@@ -33,8 +35,7 @@ def predict(
     `sheets` is an HTML or PDF file to hold a page for each case. `options` are `read_table`'s.
     """
     _check_targets(cases, output, sheets)
-    (name,) = project.studies([study])
-    findings = findings_of(project, open_study(project, name))
+    findings = _findings(project, study)
     table = _read(cases, findings.labels, options)
     found = forecast(findings, table, cases.name)
     if sheets is not None:
@@ -46,8 +47,41 @@ def predict(
         # Excel reads UTF-8 as such only after a byte-order mark.
         output.write_text(text, "ascii" if text.isascii() else "utf-8-sig")
     written = [f"Wrote {path}." for path in (output, sheets) if path is not None]
-    say("\n".join(filter(None, [findings.study.simulated, *_summary(found), *written])))
+    say(
+        "\n".join(
+            filter(
+                None,
+                [findings.study.simulated, *_coded(findings, table), *_summary(found), *written],
+            )
+        )
+    )
     return text if output is None else None
+
+
+def columns_to_fill(project: Project, study: str) -> list[str]:
+    """Return, as lines, each column that a file of cases needs and what may be typed in it."""
+    seen = needed(_findings(project, study))
+    opening = "A file of cases needs these columns, each headed by its name or by its label."
+    return [opening, *(_described(name, one) for name, one in seen.items())]
+
+
+def _findings(project: Project, study: str) -> Findings:
+    return findings_of(project, open_study(project, *project.studies([study])))
+
+
+def _described(name: str, seen: Seen) -> str:
+    return f"  {name if seen.label == name else f'{name}, {seen.label}'}: {seen.accepted}"
+
+
+def _coded(findings: Findings, table: pd.DataFrame) -> list[str]:
+    """Say what numbers stood for where they were read as codes, since 1 need not mean "yes"."""
+    numbers = set(map(folded, table.select_dtypes("number")))
+    lines = [
+        _described(name, seen)
+        for name, seen in needed(findings).items()
+        if seen.spec.levels and numbers & {folded(name), folded(seen.label)}
+    ]
+    return ["Numbers in these columns were read as codes:", *lines] if lines else []
 
 
 def _check_targets(cases: Path, output: Path | None, sheets: Path | None) -> None:

@@ -30,6 +30,7 @@ from crashstats.studies.study_file import parse_study, study_text
 class Status(Enum):
     COMPUTED = "computed"
     CONFIRMED = "recomputed; the stored tables agree"
+    REPLACED = "recomputed, and the stored tables DID NOT AGREE"
     CURRENT = "up to date"
     STORED = "stored results; the inputs are not at hand"
     NOT_RUN = "not run; name it to download its data"
@@ -119,15 +120,20 @@ def checked_manifest(project: Project, file: StudyFile, why_not_recomputed: str 
     )
 
 
-def _intact_manifest(tables: Path, origin: Origin) -> Manifest | None:
-    """Return the stored manifest, if its tables are unaltered and have that origin."""
+def _manifest_of(tables: Path, origin: Origin) -> Manifest | None:
+    """Return the stored manifest, if it has that origin."""
     try:
         manifest = read_manifest(tables)
     except NewerFormatError:
         raise
     except ResultsError:
         return None
-    return manifest if manifest.origin == origin and not altered_tables(tables, manifest) else None
+    return manifest if manifest.origin == origin else None
+
+
+def _intact_manifest(tables: Path, origin: Origin) -> Manifest | None:
+    manifest = _manifest_of(tables, origin)
+    return manifest if manifest and not altered_tables(tables, manifest) else None
 
 
 def _recompute(
@@ -142,11 +148,15 @@ def _recompute(
     private = compute_into(fresh, file, context, origin)
     _write_private(project.private(file.name), private, scratch / "private")
     agree = stored is not None and _agree(tables, fresh)
+    disputed = not agree and _manifest_of(tables, origin) is not None
+    if disputed:  # the same study and inputs gave other numbers, which someone may need to explain
+        shutil.rmtree(project.replaced(file.name), ignore_errors=True)
+        shutil.copytree(tables, project.replaced(file.name))
     if not agree:
         project.replace_tables(file.name, fresh)
     stamp = {"of": stamps.fingerprint(read_manifest(tables))}
     stamps.write_stamp(project, f"{file.name}.run", stamp)
-    return Status.CONFIRMED if agree else Status.COMPUTED
+    return Status.CONFIRMED if agree else Status.REPLACED if disputed else Status.COMPUTED
 
 
 def _agree(stored: Path, fresh: Path) -> bool:

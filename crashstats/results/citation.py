@@ -71,7 +71,10 @@ def citation_cff(cited: Sequence[Work]) -> str:
     """Return a file in Citation File Format 1.2, which calls unnamed authors "anonymous"."""
 
     def entry(work: Work) -> dict[str, Any]:
-        authors = [{"name": name} for name in work.authors or ["anonymous"]]
+        unnamed = f"The {work.title} contributors" if work.type == "software" else "anonymous"
+        authors = [
+            _name(n, "family-names", "given-names", "name") for n in work.authors or [unnamed]
+        ]
         fields = {"title": work.title, "authors": authors, "version": work.version}
         return _known(fields | {"doi": work.doi, "url": work.url})
 
@@ -102,6 +105,16 @@ def zenodo_json(cited: Sequence[Work]) -> str:
     return json.dumps(_known(content), indent=2, ensure_ascii=False) + "\n"
 
 
+def _name(name: str, family: str, given: str, whole: str) -> dict[str, str]:
+    """Return "Family, Given" in its parts, under a format's own keys, and any other name whole."""
+    parts = [part.strip() for part in name.split(",")]
+    return {family: parts[0], given: parts[1]} if len(parts) == 2 else {whole: name}
+
+
+def _bibtex_name(name: str) -> str:
+    return latex_text(name) if name.count(",") == 1 else f"{{{latex_text(name)}}}"
+
+
 def _keys(cited: Sequence[Work]) -> list[str]:
     keys = [work.key for work in cited]
     return [key if key not in keys[:at] else f"{key}-{at}" for at, key in enumerate(keys)]
@@ -117,7 +130,7 @@ def _sentence(work: Work) -> str:
 
 def _bibtex_entry(key: str, work: Work) -> str:
     fields = {
-        "author": " and ".join(map(latex_text, work.authors)),
+        "author": " and ".join(map(_bibtex_name, work.authors)),
         "title": f"{{{latex_text(work.title)}}}",
         "year": work.year,
         "version": work.version,
@@ -138,7 +151,7 @@ def _csl_item(key: str, work: Work) -> dict[str, Any]:
             "id": key,
             "type": work.type,
             "title": work.title,
-            "author": [{"literal": name} for name in work.authors],
+            "author": [_name(name, "family", "given", "literal") for name in work.authors],
             "issued": work.year and {"date-parts": [[work.year]]},
             "version": work.version,
             "DOI": work.doi,

@@ -5,7 +5,6 @@ of matrices, such as one for each resample, in its leading axes. A ratio of noth
 """
 
 import numpy as np
-from scipy import sparse
 
 from crashstats.stats.design import Floats, Integers
 
@@ -19,12 +18,9 @@ def most_likely(probabilities: Floats) -> Integers:
 def confusion_matrix(
     truth: Integers, predicted: Integers, classes: int, weights: Floats | None = None
 ) -> Floats:
-    """Return the total weight in each cell. Weights of shape (resamples, rows) give a stack."""
-    cell, rows = truth * classes + predicted, len(truth)
-    if weights is None or weights.ndim == 1:
-        return np.bincount(cell, weights, classes**2).astype(float).reshape(classes, classes)
-    in_cell = sparse.csr_array((np.ones(rows), cell, np.arange(rows + 1)), (rows, classes**2))
-    return np.asarray(weights @ in_cell, float).reshape(-1, classes, classes)
+    """Return the total weight in each cell."""
+    cell = truth * classes + predicted
+    return np.bincount(cell, weights, classes**2).astype(float).reshape(classes, classes)
 
 
 def class_scores(matrix: Floats, beta: float = 1.0) -> dict[str, Floats]:

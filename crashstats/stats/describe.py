@@ -17,7 +17,7 @@ from crashstats.stats.summaries import factor_difference, number_difference, sum
 from crashstats.stats.tally import Unknown, check_unknown
 
 _CORRECTIONS = {"holm": "holm", "bonferroni": "bonferroni", "fdr": "fdr_bh"}
-_TEST = ("statistic", "df", "df_denominator", "p_value", "method")
+TEST_COLUMNS = ("statistic", "df", "df_denominator", "p_value", "method")
 EVENT_COLUMNS = ("events", "estimate", "std_error", "conf_low", "conf_high", "rate_unweighted")
 Columns = dict[str, Any]
 
@@ -37,7 +37,7 @@ def describe(
     A variable's test is repeated on each of its rows. Unknown values always have a row; with
     `unknown="drop"` they are left out of a factor's test and of the shares within a class.
     """
-    require_variables(sample)
+    require_variables(sample.predictors)
     check_unknown(unknown)
     y, classes = sample.y, sample.classes
     parts = []
@@ -72,7 +72,7 @@ def _factor(
         "level": np.array([*table.values, unknown_name(table.values)], object),
         "role": np.array(["level"] * levels + ["unknown"], object),
         **_counts(table, classes, survey, covariance, tested),
-        **dict.fromkeys(_TEST, np.nan) | {"method": None} | test,
+        **dict.fromkeys(TEST_COLUMNS, np.nan) | {"method": None} | test,
     }
 
 
@@ -99,7 +99,7 @@ def _number(
         "level": np.array([None, unknown_name([])], object),
         "role": np.array(["number", "unknown"], object),
         **_counts(known, classes, survey, covariance, 1 + (unknown == "level")),
-        **dict.fromkeys(_TEST, np.nan) | {"method": None} | test,
+        **dict.fromkeys(TEST_COLUMNS, np.nan) | {"method": None} | test,
         **{key: np.array([value, np.nan]) for key, value in summaries.items()},
         **({"smd": number_difference(by_class)} if differences else {}),
     }

@@ -33,10 +33,6 @@ class LogitFit:
     covariance: Floats
     separated: Mask
 
-    @property
-    def firth(self) -> bool:
-        return bool(self.separated.any())
-
 
 def fit_counts(matrix: Matrix, counts: Floats) -> LogitFit:
     """Return the maximum-likelihood fit, or Firth's if the classes are separated."""

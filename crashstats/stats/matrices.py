@@ -17,6 +17,13 @@ def dense(matrix: Matrix) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
 
 
+def product(left: Matrix, right: Matrix) -> Floats:
+    """Return `left @ right`, dense. SciPy would first copy a column-major `right` whole."""
+    if isinstance(right, np.ndarray) and not isinstance(left, np.ndarray) and np.isfortran(right):
+        return np.column_stack([left @ column for column in right.T])
+    return dense(left @ right)
+
+
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
     step = max(_BLOCK_CELLS // max(width, 1), 1024)
     return (slice(start, start + step) for start in range(0, rows, step))

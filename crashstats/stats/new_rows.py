@@ -3,11 +3,18 @@
 import pandas as pd
 
 from crashstats.errors import DataError, listed, suggestion
-from crashstats.stats.sample import as_factor, is_factor, require_columns, typed_predictors
+from crashstats.stats.sample import (
+    as_factor,
+    is_factor,
+    require_columns,
+    require_frame,
+    typed_predictors,
+)
 
 
 def typed_like(fitted: pd.DataFrame, data: pd.DataFrame) -> pd.DataFrame:
     """Return the columns of `fitted` from `data`, with the same types and levels."""
+    require_frame(data)
     data = data.rename(columns=str)
     require_columns(data, list(fitted.columns))
     typed = typed_predictors(data, list(fitted.columns))

@@ -24,7 +24,7 @@ def odds_ratios(
     `std_error` is that of the log odds ratio. `adjust_for` names the variables of the adjusted
     model, by default all. With `unknown="drop"`, each model uses the rows complete for it.
     """
-    require_variables(sample)
+    require_variables(sample.predictors)
     check_unknown(unknown)
     adjusted = _adjusted_variables(sample, adjust_for)
     whole, names = Tally.of(sample), sample.variables

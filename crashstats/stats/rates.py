@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from crashstats.stats.design import Integers, Mask
+from crashstats.stats.design import Floats, Integers, Mask
 from crashstats.stats.proportions import wilson
 from crashstats.stats.resamples import Resamples
 
@@ -11,19 +11,38 @@ from crashstats.stats.resamples import Resamples
 def group_rates(event: Mask, group: Integers, groups: int, resamples: Resamples) -> pd.DataFrame:
     """Return each group's `n`, its `share` of the weight, and its rate as `estimate`.
 
-    Limits are Wilson's, on the rows that the group is worth: Kish's effective number, or fewer
-    where the resamples of clusters vary more than that implies.
+    Limits are Wilson's, on the rows that the group is worth: Kish's effective number, over any
+    stated design effect, and fewer where the rows come in clusters.
     """
-    totals = resamples.totals(2 * group + event, 2 * groups).reshape(-1, groups, 2)
-    weight = totals[0].sum(axis=1)
+    weights = resamples.weights
+    totals = np.bincount(2 * group + event, weights, 2 * groups).reshape(groups, 2)
+    weight = totals.sum(axis=1)
     with np.errstate(invalid="ignore", divide="ignore"):
-        rates = totals[..., 1] / totals.sum(axis=2)
-        variance = np.ma.masked_invalid(rates[1:]).var(axis=0).filled(np.nan)
-        kish = weight**2 / np.bincount(group, resamples.weights**2, groups)
-        worth = np.fmin(kish, rates[0] * (1 - rates[0]) / variance) / resamples.widening**2
-        limits = wilson(rates[0], worth)
+        rates = totals[:, 1] / weight
+        kish = weight**2 / np.bincount(group, weights**2, groups)
+        worth = kish / resamples.design_effect
+        if resamples.clustered:
+            by_clusters = _clustered_worth(event, group, rates, resamples)
+            worth = np.fmin(kish, by_clusters) / resamples.widening**2
+        limits = wilson(rates, worth)
     sizes = {"n": np.bincount(group, minlength=groups), "share": weight / weight.sum()}
     return pd.DataFrame(sizes | limits).drop(columns="std_error")
+
+
+def _clustered_worth(event: Mask, group: Integers, rates: Floats, resamples: Resamples) -> Floats:
+    """Return the rows whose binomial variance is that between the group's clusters.
+
+    At 0% or 100%, or in one cluster, that variance says nothing, and a cluster counts as one row.
+    """
+    cell, shape = resamples.unit * len(rates) + group, (len(resamples.times), len(rates))
+    size, hits = (
+        np.bincount(cell, resamples.weights * marked, np.prod(shape)).reshape(shape)
+        for marked in (1, event)
+    )
+    squares, spread = size.sum(axis=0) ** 2, ((hits - rates * size) ** 2).sum(axis=0)
+    telling = (rates > 0) & (rates < 1) & (np.count_nonzero(size, axis=0) > 1)
+    worth = np.where(telling, rates * (1 - rates) / spread, 1 / (size**2).sum(axis=0))
+    return np.asarray(worth * squares)
 
 
 def rate(event: Mask, among: Mask, resamples: Resamples) -> dict[str, float]:

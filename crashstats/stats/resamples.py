@@ -5,10 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import sparse
 
 from crashstats.stats.design import Floats, Integers
 from crashstats.stats.sample import Sample
+from crashstats.stats.wald import critical_value
 
 MOST_UNITS = 2_000
 
@@ -38,7 +39,8 @@ class Resamples:
     unit: Integers
     weights: Floats
     times: Floats
-    widening: float
+    clustered: bool
+    design_effect: float
 
     @classmethod
     def draw(cls, sample: Sample, seed: int, count: int = 1000) -> Self:
@@ -48,8 +50,14 @@ class Resamples:
         units = int(unit.max()) + 1
         drawn = rng.integers(units, size=(units, count)) * count + np.arange(count)
         times = np.bincount(drawn.ravel(), minlength=units * count).reshape(units, count)
-        widening = np.sqrt(design_effect(sample)) * _few_units(units)
-        return cls(unit, sample.weights, np.column_stack([np.ones(units), times]), widening)
+        with_sample = np.column_stack([np.ones(units), times.astype(float)])
+        clustered = bool(cluster.max() + 1 < len(sample))
+        return cls(unit, sample.weights, with_sample, clustered, design_effect(sample))
+
+    @property
+    def widening(self) -> float:
+        """The factor by which an interval's limits are moved away from the estimate."""
+        return float(np.sqrt(self.design_effect) * _few_units(len(self.times)))
 
     def totals(self, cell: Integers, cells: int) -> Floats:
         """Return the weight in each cell: a row for the sample, then one for each resample."""
@@ -81,5 +89,5 @@ class Resamples:
 def _few_units(units: int) -> float:
     if units < 2:
         return np.nan
-    student = special.stdtrit(units - 1, 0.975) / special.ndtri(0.975)
+    student = critical_value(units - 1) / critical_value(np.inf)
     return float(student * np.sqrt(units / (units - 1)))

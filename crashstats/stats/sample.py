@@ -12,6 +12,12 @@ from crashstats.errors import DataError, listed, suggestion
 from crashstats.levels import MAX_LEVELS, level_name, natural_order
 from crashstats.stats.design import Design, Floats, Integers, Mask, Survey
 
+_READ_IT = "To read a file, use crashstats.read_table."
+_NO_FORMULAS = (
+    'There are no formulas: write, for example, logit(data, "y", ["a", "b"], '
+    'interactions=[("a", "b")]).'
+)
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -98,13 +104,10 @@ def typed_columns(
     data: pd.DataFrame, variables: Sequence[str] | None, design: Design | None, *outcome: str
 ) -> tuple[pd.DataFrame, Survey | None]:
     """Return the typed variables of every row, and the design resolved against them."""
-    if not isinstance(data, pd.DataFrame):
-        raise DataError(
-            f"The data must be a pandas DataFrame, not {type(data).__name__}. "
-            "To read a file, use crashstats.read_table."
-        )
+    require_frame(data)
     if not isinstance(design, Design | None):
         raise DataError('design must be a Design, such as cs.Design(weights="WEIGHT").')
+    require_columns(data, outcome)
     reserved = [*outcome, *([] if design is None else design.columns)]
     if variables is None:
         variables = [name for name in data.columns if name not in reserved]
@@ -130,16 +133,25 @@ def require_event(sample: Sample, event: object) -> None:
         )
 
 
+def require_frame(data: object) -> None:
+    if not isinstance(data, pd.DataFrame):
+        hint = _NO_FORMULAS if isinstance(data, str) and "~" in data else _READ_IT
+        raise DataError(f"The data must be a pandas DataFrame, not {type(data).__name__}. {hint}")
+
+
 def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
     for name in names:
-        if not isinstance(name, Hashable) or name not in data.columns:
-            raise DataError(f'"{name}" is not a column. {suggestion(name, data.columns)}')
+        if not isinstance(name, Hashable):
+            raise DataError(f"Give each column by its name, not as a {type(name).__name__}.")
+        if name not in data.columns:
+            hint = _NO_FORMULAS if set(str(name)) & set("~*+") else suggestion(name, data.columns)
+            raise DataError(f'"{name}" is not a column. {hint}')
         if not isinstance(data.columns.get_loc(name), int):
             raise DataError(f'More than one column is named "{name}". Rename all but one.')
 
 
-def require_variables(sample: Sample) -> None:
-    if not sample.variables:
+def require_variables(predictors: pd.DataFrame) -> None:
+    if predictors.columns.empty:
         raise DataError("There are no variables besides the outcome. Name at least one.")
 
 
@@ -220,13 +232,23 @@ def _outcome(column: pd.Series, event: object) -> pd.Series:
         )
     if event is None:
         return factor
+    given = event if isinstance(event, list | tuple) and event else [event]
+    chosen = {_event_class(value, classes, column.name) for value in given}
+    name = " or ".join(c for c in classes if c in chosen)
+    others = [c for c in classes if c not in chosen]
+    if not others:
+        raise DataError(f'Every value of "{column.name}" is an event. Leave one out.')
+    other = others[0] if len(others) == 1 else f"Not {name}"
+    codes = np.where(factor.isna(), -1, factor.isin(chosen))
+    return pd.Series(pd.Categorical.from_codes(codes, [other, name]), name=column.name)
+
+
+def _event_class(event: object, classes: list[str], outcome: object) -> str:
     name = level_name(event)
     if isinstance(event, int) and name not in classes:  # True and 1 name the same event
         name = {"1": "True", "0": "False", "True": "1", "False": "0"}.get(name, name)
     if name not in classes:
         raise DataError(
-            f'The event "{event}" is not a value of "{column.name}". {suggestion(event, classes)}'
+            f'The event "{event}" is not a value of "{outcome}". {suggestion(event, classes)}'
         )
-    other = next(c for c in classes if c != name) if len(classes) == 2 else f"Not {name}"
-    codes = np.where(factor.isna(), -1, factor == name)
-    return pd.Series(pd.Categorical.from_codes(codes, [other, name]), name=column.name)
+    return name

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from crashstats.stats.confusion import most_likely
 from crashstats.stats.design import Floats, Integers, Mask
 from crashstats.stats.resamples import Resamples
 
@@ -24,7 +25,7 @@ def score_draws(y: Integers, probabilities: Floats, resamples: Resamples) -> Dra
     is the plain mean of each class against the rest, and there is no `lift`.
     """
     classes = probabilities.shape[1]
-    wrong = resamples.mean(probabilities.round(10).argmax(axis=1) != y)
+    wrong = resamples.mean(most_likely(probabilities) != y)
     squares = sum((probabilities[:, k] - (y == k)) ** 2 for k in range(classes))
     draws = {"nll": resamples.mean(log_losses(y, probabilities)), "misclassification": wrong}
     if classes == 2:
@@ -36,11 +37,14 @@ def score_draws(y: Integers, probabilities: Floats, resamples: Resamples) -> Dra
     return draws | {"brier": brier, "accuracy": 1 - wrong}
 
 
+def score_range(metric: str) -> tuple[float, float]:
+    return _RANGES.get(metric, (0, 1))
+
+
 def score_frame(draws: Mapping[str, Draws], resamples: Resamples) -> pd.DataFrame:
     """Return `model`, `metric`, `estimate`, `conf_low` and `conf_high` for each model's draws."""
     return pd.DataFrame(
-        {"model": model, "metric": metric}
-        | resamples.interval(values, *_RANGES.get(metric, (0, 1)))
+        {"model": model, "metric": metric} | resamples.interval(values, *score_range(metric))
         for model, scores in draws.items()
         for metric, values in scores.items()
     )

@@ -23,7 +23,7 @@ def spearman(sample: Sample) -> pd.DataFrame:
     Ties get their mean rank. A factor is ranked in the order of its levels, of which it has
     `levels`. `outcome` is the class that ranks highest, and `classes` their number.
     """
-    require_variables(sample)
+    require_variables(sample.predictors)
     about = {"outcome": sample.classes[-1], "classes": len(sample.classes)}
     return spearman_with(sample.predictors, sample.outcome, sample.survey, about)
 
@@ -53,8 +53,8 @@ def spearman_matrix(columns: pd.DataFrame, survey: Survey | None) -> pd.DataFram
 
 def _correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str, Any]:
     (a, a_values), (b, b_values) = first, second
-    known = (a < len(a_values)) & (b < len(b_values))
-    if not known.all():
+    if a.max(initial=0) == len(a_values) or b.max(initial=0) == len(b_values):
+        known = (a < len(a_values)) & (b < len(b_values))
         a, b, survey = a[known], b[known], survey and survey.take(known)
     cell, size = a * len(b_values) + b, len(a_values) * len(b_values)
     cell, keys = pd.factorize(cell) if size > len(cell) else (cell, np.arange(size))

@@ -50,13 +50,11 @@ class Tally:
         """Return the tally of the same rows over fewer variables."""
         frame = self.patterns.take([self.patterns.columns.get_loc(name) for name in variables], 1)
         found = collapse(frame)
-        return replace(
-            self,
-            patterns=frame.take(found.first),
-            of_row=found.of_row[self.of_row],
-            counts=np.column_stack([found.total(column) for column in self.counts.T]),
-            weights=np.column_stack([found.total(column) for column in self.weights.T]),
-        )
+        counts = weights = np.column_stack([found.total(column) for column in self.counts.T])
+        if self.weights is not self.counts:
+            weights = np.column_stack([found.total(column) for column in self.weights.T])
+        patterns, of_row = frame.take(found.first), found.of_row[self.of_row]
+        return replace(self, patterns=patterns, of_row=of_row, counts=counts, weights=weights)
 
 
 def weight_unit(sample: Sample) -> float:

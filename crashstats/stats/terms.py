@@ -1,6 +1,6 @@
 """The terms of a regression, coded against reference levels, with no formula strings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, Self
@@ -18,6 +18,8 @@ from crashstats.stats.tally import Tally
 
 MAX_COEFFICIENTS = 2_000
 INTERCEPT = "(Intercept)"
+_DENSE_COLUMNS_A_TERM = 3  # up to here, a sparse matrix would save little memory
+_SPARSE_ROWS = 1 << 17
 
 
 class Slot(NamedTuple):
@@ -57,14 +59,17 @@ class Coding:
         slots[first] = slots[first]._replace(status="reference")
         return cls(tuple(slots))
 
-    def code(self, column: pd.Series) -> tuple[Integers, Floats]:
+    def code(self, column: pd.Series) -> tuple[Integers, Floats | float]:
         """Return each row's slot, and its value there."""
         last = len(self.slots) - 1
         if is_factor(column):
             codes = column.array.codes.astype(np.intp)
-            return np.where(codes < 0, last, codes), np.ones(len(column))
+            codes[codes < 0] = last
+            return codes, 1.0
         values = column.to_numpy()
         unknown = np.isnan(values)
+        if not unknown.any():
+            return np.zeros(len(values), np.intp), values - self.centre
         return np.where(unknown, last, 0), np.where(unknown, 1.0, values - self.centre)
 
 
@@ -88,37 +93,23 @@ class Terms:
     def columns_of(self, term: tuple[str, ...]) -> Integers:
         return np.flatnonzero(self.term_of_slot[self.estimated] == self.terms.index(term))
 
-    def locate(self, frame: pd.DataFrame) -> tuple[Integers, Floats]:
-        """Return, for each term and each row of typed predictors, a slot and its value."""
-        coded = {name: coding.code(frame[name]) for name, coding in self.codings.items()}
-        shape = len(self.terms), len(frame)
-        slots, values = np.zeros(shape, np.intp), np.ones(shape)
-        for index, term in enumerate(self.terms):
-            for name in term:
-                slots[index] = slots[index] * len(self.codings[name].slots) + coded[name][0]
-                values[index] *= coded[name][1]
-            slots[index] += np.searchsorted(self.term_of_slot, index)
-        return slots, values
-
     def matrix(self, frame: pd.DataFrame) -> Matrix:
         """Return the model matrix of typed predictors that have the learned levels."""
-        if len(frame) * len(self.estimated) <= DENSE_CELLS:
-            return self._sparse(frame).toarray()
-        starts = range(0, len(frame), 1 << 17)
-        return sparse.vstack(
-            [self._sparse(frame.iloc[at : at + (1 << 17)]) for at in starts], "csr"
-        )
+        width = len(self.estimated)
+        if len(frame) * width <= DENSE_CELLS or width <= _DENSE_COLUMNS_A_TERM * len(self.terms):
+            return self._dense(frame)
+        starts = range(0, len(frame), _SPARSE_ROWS)
+        blocks = [self._sparse(frame.iloc[at : at + _SPARSE_ROWS]) for at in starts]
+        return sparse.vstack(blocks, "csr")
 
     def totals(self, frame: pd.DataFrame, counts: Floats) -> Floats:
         """Return the sums of the columns of `counts` over the rows in each slot."""
-        totals = np.zeros((len(self.slots), counts.shape[1]))
-        for rows in (slice(at, at + (1 << 17)) for at in range(0, len(frame), 1 << 17)):
-            slots = self.locate(frame if len(frame) <= 1 << 17 else frame.iloc[rows])[0]
-            for index, column in enumerate(counts[rows].T):
-                totals[:, index] += np.bincount(
-                    slots.ravel(), np.tile(column, len(slots)), len(totals)
-                )
-        return totals
+        columns, sizes = np.ascontiguousarray(counts.T), np.bincount(self.term_of_slot)
+        totals = [
+            [np.bincount(slots, column, size) if size > 1 else [column.sum()] for column in columns]
+            for size, (slots, _) in zip(sizes, self._located(frame), strict=True)
+        ]
+        return np.hstack(totals).T
 
     def marked(self, indices: Integers, status: str) -> Self:
         slots = list(self.slots)
@@ -126,16 +117,37 @@ class Terms:
             slots[index] = slots[index]._replace(status=status)
         return replace(self, slots=slots)
 
+    def _located(self, frame: pd.DataFrame) -> Iterator[tuple[Integers, Floats | float]]:
+        """Yield, for each term, every row's slot within that term and its value there."""
+        for term in self.terms:
+            coded = [self.codings[name].code(frame[name]) for name in term]
+            slots, values = coded[0] if coded else (np.zeros(len(frame), np.intp), 1.0)
+            for name, (inner, more) in zip(term[1:], coded[1:], strict=True):
+                slots, values = slots * len(self.codings[name].slots) + inner, values * more
+            yield slots, values
+
+    def _dense(self, frame: pd.DataFrame) -> Floats:
+        estimated = self.estimated
+        matrix, terms = np.empty((len(frame), len(estimated)), order="F"), self.term_of_slot
+        for term, (slots, values) in enumerate(self._located(frame)):
+            for column in np.flatnonzero(terms[estimated] == term):
+                slot = estimated[column] - np.searchsorted(terms, term)
+                np.multiply(slots == slot, values, out=matrix[:, column])
+        return matrix
+
     def _sparse(self, frame: pd.DataFrame) -> Matrix:
-        slots, values = self.locate(frame)
         estimated = self.estimated
         column = np.full(len(self.slots), -1, np.int32)
         column[estimated] = np.arange(len(estimated))
-        columns = column[slots.T]
+        located = list(self._located(frame))
+        columns = np.column_stack(
+            [column[self.term_of_slot == term][slots] for term, (slots, _) in enumerate(located)]
+        )
+        values = np.column_stack([np.broadcast_to(value, len(frame)) for _, value in located])
         used = columns >= 0
         starts = np.concatenate([[0], used.sum(axis=1).cumsum()], dtype=np.int32)
         shape = len(frame), len(estimated)
-        return sparse.csr_array((values.T[used], columns[used], starts), shape=shape)
+        return sparse.csr_array((values[used], columns[used], starts), shape=shape)
 
 
 def model_matrix(tally: Tally, interactions: Sequence[Sequence[str]] = ()) -> tuple[Terms, Matrix]:
@@ -151,9 +163,8 @@ def model_matrix(tally: Tally, interactions: Sequence[Sequence[str]] = ()) -> tu
     _check_size(len(terms.estimated) * (tally.counts.shape[1] - 1), terms.codings)
     matrix = terms.matrix(frame)
     kept = independent_columns(gram(matrix, (weights > 0).astype(float)[:, None, None]))
-    return terms.marked(terms.estimated[~kept], "aliased"), matrix if kept.all() else matrix[
-        :, kept
-    ]
+    terms = terms.marked(terms.estimated[~kept], "aliased")
+    return terms, matrix if kept.all() else matrix[:, kept]
 
 
 def _learn(frame: pd.DataFrame, weights: Floats, interactions: Sequence[Sequence[str]]) -> Terms:

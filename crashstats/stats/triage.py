@@ -13,6 +13,7 @@ from crashstats.stats.sample import Sample
 
 BANDS = ("match", "reliable", "unclear", "unreliable")
 REFERRALS = ("missing value", "low membership", "other classes possible", "atypical of its class")
+UNTRIED = "no track record"
 _DECIMALS = 9
 
 
@@ -71,19 +72,26 @@ def referrals(memberships: Floats, sets: Mask, bands: Bands, complete: Mask) -> 
     return np.select(reasons, range(len(REFERRALS)), -1)
 
 
-def advice(memberships: Floats, thresholds: pd.Series, bands: Bands) -> pd.DataFrame:
+def advice(
+    memberships: Floats, thresholds: pd.Series, bands: Bands, record: pd.DataFrame
+) -> pd.DataFrame:
     """Return each complete case's class, band, set, referral and memberships, in words.
 
-    `thresholds` is indexed by class.
+    `thresholds` is indexed by class. `record` is the `decisions` on past cases: a class that
+    cleared none of them has no measured accuracy, so it clears no new case.
     """
     classes = thresholds.index.to_numpy(object)
     sets = prediction_sets(memberships, thresholds.to_numpy())
     reason = referrals(memberships, sets, bands, np.ones(len(sets), bool))
+    tried = np.isin(
+        classes, record.loc[(record["decision"] == "clear") & (record["n"] > 0), "level"].dropna()
+    )
+    reason[(reason < 0) & ~tried[most_likely(memberships)]] = len(REFERRALS)
     _, first, of_row = np.unique(sets @ 2 ** np.arange(len(classes)), True, True)
     words = {
         "predicted": classes[most_likely(memberships)],
         "refer": np.where(reason < 0, "no", "yes"),
-        "reason": np.array([*REFERRALS, None])[reason],
+        "reason": np.array([*REFERRALS, UNTRIED, None])[reason],
         "band": np.array(BANDS)[bands.of(memberships)],
         "prediction_set": np.array(["; ".join(classes[row]) for row in sets[first]])[of_row],
     }

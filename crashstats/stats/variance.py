@@ -12,7 +12,7 @@ from scipy import sparse
 
 from crashstats.errors import DataError, listed
 from crashstats.stats.design import Floats, Integers, Survey
-from crashstats.stats.matrices import Matrix, dense, gram, row_blocks
+from crashstats.stats.matrices import Matrix, gram, product, row_blocks
 
 
 def covariance(survey: Survey, of_row: Integers, matrix: Matrix, factors: Floats) -> Floats:
@@ -112,7 +112,7 @@ def _squares(
     width = len(sums) * matrix.shape[1]
     result = np.zeros((width, width))
     for rows in row_blocks(len(scale), width):
-        totals = np.hstack([dense(part[rows] @ matrix) for part in sums])
+        totals = np.hstack([product(part[rows], matrix) for part in sums])
         result += totals.T @ (totals * scale[rows, None])
     return result
 
@@ -131,6 +131,6 @@ def _about_grand_mean(
 ) -> Floats:
     """Return the squared distances of the lonely clusters' totals from the mean of all."""
     sums = _sums(scores, of_row, matrix.shape[0], stratum, len(clusters))
-    totals = np.hstack([dense(part @ matrix) for part in sums])
+    totals = np.hstack([product(part, matrix) for part in sums])
     distances = totals[clusters == 1] - totals.sum(axis=0) / clusters.sum()
     return np.asarray(distances.T @ distances)

@@ -30,8 +30,8 @@ class Baseline:
 
 def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
     """Describe all rows. The leakage screen sees only the rows `train`."""
-    sample = loaded.sample
-    leakage = screen(sample.take(train), study.keep_leaking)
+    sample, training = loaded.sample, loaded.sample.take(train)
+    leakage = screen(training, study.keep_leaking)
     kept = kept_variables(leakage)
     jobs = [
         partial(odds_ratios, sample, adjust_for=kept),
@@ -48,6 +48,7 @@ def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
         "outcome": Frame(
             _classes(sample), "The rows in each outcome class, and its weighted share."
         ),
+        "ranges": Frame(_ranges(training), "Each number's least and greatest training value."),
         "leakage": Frame(leakage, "The screen for variables that give the outcome away."),
         "descriptives": Frame(
             descriptives, "Counts, shares and tests for each variable and level."
@@ -56,6 +57,12 @@ def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
         "odds_ratios": Frame(ratios, "Odds ratios with 95% intervals, by model and level."),
     }
     return Baseline(frames, kept)
+
+
+def _ranges(sample: Sample) -> pd.DataFrame:
+    numbers = sample.predictors.select_dtypes("number").items()
+    rows = [(name, column.min(), column.max()) for name, column in numbers]
+    return pd.DataFrame(rows, columns=["variable", "lowest", "highest"])
 
 
 def _classes(sample: Sample) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from crashstats.errors import StudyError, listed
 from crashstats.models.classifier import Classifier
 from crashstats.models.influence import case_effects
 from crashstats.models.mlp import Perceptron
@@ -42,15 +43,12 @@ class Forecast:
 
 def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
     """Return the answers for a table of cases. One with a missing or unseen value gets none."""
+    cases = NewCases.of(table, needed(findings), source)
+    complete = cases.predictors[cases.complete]
     if findings.study.kind == "responsibility":
-        cases = NewCases.of(table, _seen(findings, findings["usual_values"]), source)
-        answers, effects = _advice(findings, cases.predictors[cases.complete])
+        answers, effects = _advice(findings, complete)
     else:
-        model, used = _tree_model(findings)
-        rows = findings["descriptives"].query("role != 'unknown' and n > 0")
-        rows = rows[rows["variable"].isin(used)]
-        cases = NewCases.of(table, _seen(findings, rows), source)
-        answers, effects = _probabilities(findings, model, cases.predictors[cases.complete]), None
+        answers, effects = _probabilities(findings, _tree_model(findings)[0], complete), None
     answers = answers.reindex(cases.predictors.index)
     answers["reason"] = cases.reasons().fillna(answers["reason"])
     answers["refer"] = np.where(answers["reason"].isna(), "no", "yes")
@@ -58,19 +56,39 @@ def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
     return Forecast(cases, answers, effects)
 
 
-def _seen(findings: Findings, values: pd.DataFrame) -> dict[str, Seen]:
-    """`values` has each variable's levels, and may have a number's least and greatest `value`."""
-    factors, seen = set(findings.rows("variables", type="factor")["variable"]), {}
-    for name, own in values.groupby("variable", sort=False):
-        about = findings.study.variables.get(name, Variable()), findings.labels.name(name)
-        if name in factors:
-            seen[name] = Seen(*about, list(own["level"].dropna()))
-        elif "value" in own:
-            slack = 1e-11 * own["value"].abs().max()  # stored numbers have 12 digits
-            seen[name] = Seen(*about, None, own["value"].min() - slack, own["value"].max() + slack)
-        else:
-            seen[name] = Seen(*about)
-    return seen
+def needed(findings: Findings) -> dict[str, Seen]:
+    """Return what the stored model met of each variable that it uses."""
+    if findings.study.kind == "replication":
+        raise StudyError(f"{findings.manifest.study} has no model with which to score cases.")
+    if findings.study.kind == "responsibility":
+        _require_every_fact(findings)
+        met = findings["usual_values"]
+    else:
+        met = findings["descriptives"].query("role != 'unknown' and n > 0")
+        met = met[met["variable"].isin(_tree_model(findings)[1])]
+    levels = met.groupby("variable", sort=False)["level"]
+    return {name: _seen(findings, name, list(own.dropna())) for name, own in levels}
+
+
+def _require_every_fact(findings: Findings) -> None:
+    """A network that ignores a decisive fact would be sure, and wrong."""
+    if len(dropped := findings.rows("leakage", leaks=True, kept=False)["variable"]):
+        raise StudyError(
+            f"The leakage screen kept {listed(dropped)} from the network, which would then decide "
+            "cases without it. If it is known before the ruling, name it in `keep_leaking`. If "
+            "not, remove it from `variables`. Then run the study again."
+        )
+
+
+def _seen(findings: Findings, name: str, levels: list[str]) -> Seen:
+    spec, label = findings.study.variables.get(name, Variable()), findings.labels.name(name)
+    if not len(span := findings.rows("ranges", variable=name)):
+        return Seen(spec, label, levels)
+    codes = [code for source in findings.study.inputs.values() for code in source.missing]
+    spec = spec.model_copy(update={"unknown": [*spec.unknown, *codes]})
+    lowest, highest = span[["lowest", "highest"]].iloc[0]
+    slack = 1e-11 * max(abs(lowest), abs(highest))  # stored numbers have 12 digits
+    return Seen(spec, label, None, lowest - slack, highest + slack)
 
 
 def _stored(findings: Findings, prefix: str) -> dict[str, pd.DataFrame]:
@@ -98,7 +116,7 @@ def _probabilities(findings: Findings, model: Classifier, cases: pd.DataFrame) -
     classes = list(findings["outcome"]["level"])
     found = model.predict_proba(cases)
     if len(classes) == 2:
-        columns = {"event": classes[1], "probability": found[:, 1]}
+        columns = {"probability_of": classes[1], "probability": found[:, 1]}
     else:
         columns = {f"probability:{level}": found[:, k] for k, level in enumerate(classes)}
     return pd.DataFrame(columns, cases.index).assign(refer="no", reason=None)
@@ -109,7 +127,8 @@ def _advice(findings: Findings, cases: pd.DataFrame) -> tuple[pd.DataFrame, pd.D
     network = Perceptron.from_frames(_stored(findings, "network_"))
     memberships, bands = network.predict_proba(cases), triage.Bands(**study.bands.model_dump())
     limits = thresholds.set_index("level")["threshold"]
-    answers = triage.advice(memberships, limits, bands).set_axis(cases.index)
+    record = findings.rows("decisions", rows=findings["decisions"]["rows"].iloc[-1])
+    answers = triage.advice(memberships, limits, bands, record).set_axis(cases.index)
     for place, party in enumerate(study.parties, 1):
         shares = {level: parts.get(party, 0.0) for level, parts in study.shares.items()}
         answers.insert(place, f"share:{party}", answers["predicted"].map(shares).astype(float))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -114,6 +115,8 @@ def _recoded(column: pd.Series, spec: Variable) -> pd.Series:
     if spec.levels is not None:
         if spec.type == "numeric":
             raise DataError(f'"{column.name}" has both `levels` and `type: numeric`. Remove one.')
+        if spec.other is not None:
+            recoding.check_spelling(column, [*chain(*spec.levels.values()), *spec.unknown])
         return recoding.to_levels(column, spec.levels, spec.unknown, spec.other)
     if spec.other is not None:
         raise DataError(f'"{column.name}" has `other` but no `levels`. List the levels to keep.')

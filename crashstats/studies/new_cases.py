@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from crashstats.data.codes import codes_text
 from crashstats.data.headers import folded
 from crashstats.data.recode import key, matches, to_levels
 from crashstats.errors import DataError, listed, suggestion
@@ -16,6 +17,7 @@ from crashstats.stats.patterns import collapse
 from crashstats.studies.schema import Variable
 
 _UNCOVERED = "\0"
+_YES_OR_NO = {"yes", "no", "true", "false"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,18 @@ class Seen:
     levels: list[str] | None = None
     lowest: float = -np.inf
     highest: float = np.inf
+
+    @property
+    def accepted(self) -> str:
+        """What may be typed: each level with its codes, or the range."""
+        if self.levels is None:
+            unit = f" {self.spec.unit}" if self.spec.unit else ""
+            return f"a number from {self.lowest:g} to {self.highest:g}{unit}"
+        return "; ".join(f"{level}{self._codes(level)}" for level in self.levels)
+
+    def _codes(self, level: str) -> str:
+        codes = [c for c in (self.spec.levels or {}).get(level, []) if key(c) != key(level)]
+        return f" (or {codes_text(codes)})" if codes else ""
 
 
 @dataclass(frozen=True)
@@ -79,7 +93,8 @@ def _columns(table: pd.DataFrame, seen: Mapping[str, Seen], source: str) -> dict
         raise DataError(
             f"{source} lacks {'the column' if len(absent) == 1 else 'the columns'} "
             f"{listed(absent, 20)}, which the model needs. Add or rename "
-            f"{'it' if len(absent) == 1 else 'them'}. {hint if hint.endswith('?') else ''}".strip()
+            f"{'it' if len(absent) == 1 else 'them'}. {hint + ' ' if hint.endswith('?') else ''}"
+            "Without a file of cases, `crashstats predict` lists the columns and their values."
         )
     return found
 
@@ -88,7 +103,8 @@ def _coded(column: pd.Series, seen: Seen) -> tuple[pd.Series, pd.Series]:
     """Return the typed values, and the problem with each that has one."""
     rows, distinct = pd.factorize(column, use_na_sentinel=False)
     values = pd.Series(distinct, name=column.name)
-    missing = matches(values, [None, *seen.spec.unknown])
+    blank_is_level = any(None in codes for codes in (seen.spec.levels or {}).values())
+    missing = matches(values, [*[None] * (not blank_is_level), *seen.spec.unknown])
     typed = (_numbers if seen.levels is None else _levels)(values, seen).mask(missing)
     problems = pd.Series(None, values.index, "str")
     for at in np.flatnonzero(typed.isna() & ~missing):
@@ -113,14 +129,26 @@ def _levels(values: pd.Series, seen: Seen) -> pd.Series:
     by_code = to_levels(values, seen.spec.levels or names, seen.spec.unknown, _UNCOVERED)
     by_name = to_levels(values, names, other=_UNCOVERED)
     found = by_code.astype("str").mask(by_code == _UNCOVERED, by_name.astype("str"))
+    # TRUE under "Driver's alcohol" must not pass for the code 1, which may mean "Within limit".
+    said = values.astype("str").str.strip().str.lower().isin(["true", "false"])
+    found = found.mask(said & ~found.isin(_true_or_false(seen)))
     return found.astype("category").cat.set_categories(seen.levels)
+
+
+def _true_or_false(seen: Seen) -> list[str]:
+    """Return the levels that are a yes or a no, by their name or by their code."""
+    codes = seen.spec.levels or {}
+    return [
+        level
+        for level in seen.levels or []
+        if {folded(str(name)) for name in (level, *codes.get(level, []))} & _YES_OR_NO
+        or level in ("0", "1")
+    ]
 
 
 def _expected(seen: Seen) -> str:
     if seen.levels is not None:
-        return f"is not a value that the model knows ({listed(seen.levels, 6)})"
-    if np.isinf(seen.highest):
-        return "is not a number"
+        return f"is not a value that the model knows ({listed(seen.levels, 30)})"
     return (
         f"is not a number in the range that the model knows ({seen.lowest:g} to {seen.highest:g})"
     )

@@ -29,7 +29,8 @@ def parse_study(text: str, name: str) -> BaseStudy:
         content = YAML(typ="safe", pure=True).load(text)
     except YAMLError as error:
         problem = str(error).replace('in "<unicode string>", ', "at ").split("\nTo suppress")[0]
-        raise StudyError(f"{name} is not valid YAML: {problem}") from error
+        hint = "\nPut text that holds a colon in quotes." * ("mapping values" in problem)
+        raise StudyError(f"{name} is not valid YAML: {problem}{hint}") from error
     if not isinstance(content, dict) or "kind" not in content:
         raise StudyError(f'{name}: the key "kind" is missing. {suggestion("", KINDS)}')
     if (kind := content["kind"]) not in KINDS:
@@ -72,7 +73,8 @@ def _sentence(details: ErrorDetails, place: Location, schema: type[BaseStudy]) -
     key = details["loc"][-1] if details["loc"] else ""
     if details["type"] == "extra_forbidden":
         keys = [k for model in _models_at(schema, details["loc"][:-1]) for k in model.model_fields]
-        return f'"{path}" is not a key of a study file. {suggestion(key, keys)}'
+        hint = "The first of `levels` is the reference." if key == "reference" else ""
+        return f'"{path}" is not a key of a study file. {hint or suggestion(key, keys)}'
     if details["type"] == "missing":
         return f'the key "{key}" is missing' + (f' from "{path}".' if path else ".")
     message = details["msg"].removeprefix("Value error, ").rstrip(".")

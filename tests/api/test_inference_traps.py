@@ -245,3 +245,33 @@ def test_predictions_match_levels_by_name_and_refuse_new_ones():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(cs.CrashstatsError, match=message):
         call(crashes())
+
+
+@pytest.mark.parametrize("design", [None, DESIGN])
+def test_without_an_outcome_describe_gives_the_overall_column_alone(design):
+    alone = cs.describe(crashes(), variables=["light", "speed", "belt"], design=design)
+    beside = cs.describe(crashes(), "severe", ["light", "speed", "belt"], design=design)
+    shared = ["variable", "level", "n", "share", "mean", "sd", "median"]
+    pd.testing.assert_frame_equal(alone.tidy()[shared], beside.tidy()[shared])
+    assert "p:" not in text(alone)
+
+
+def test_several_values_may_make_one_event():
+    data = counted(a=(6, 1, 2), b=(4, 3, 1))
+    found = cs.odds_ratios(data, "y", event=[1, 2]).tidy().iloc[1]
+    assert (found["outcome"], found["estimate"]) == ("1 or 2", pytest.approx((4 / 4) / (3 / 6)))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda d: cs.logit(d, "y ~ x"), "no formulas"),
+        (lambda d: cs.logit("y ~ x", d), "no formulas"),
+        (lambda d: cs.logit(d, d.y), "by its name"),
+        (lambda d: cs.logit(d, "y", labels=["x"]), "map columns to text"),
+        (lambda d: cs.logit(d, "y").predict({"x": ["a"]}), "DataFrame"),
+    ],
+)
+def test_a_habit_from_r_gets_a_pointer(call, message):
+    with pytest.raises(cs.CrashstatsError, match=message):
+        call(counted(a=(3, 1), b=(2, 2)))

@@ -12,6 +12,7 @@ from crashstats.models import growth
 from crashstats.models.boosting import Settings, fit_gbdt
 from crashstats.models.dependence import Dependence
 from crashstats.models.ensemble import Ensemble
+from crashstats.models.growth import binomial_quantiles
 from crashstats.models.importance import gain_shares, permutation_importance
 from crashstats.stats.design import Design
 from crashstats.stats.resamples import Resamples
@@ -157,3 +158,11 @@ def test_permutation_importance_is_the_mean_loss_over_all_replacements(model):
     assert found.loc["road", "estimate"] == pytest.approx(expected - loss(test.predictors))
     assert found.loc["road", "conf_low"] > 0 > found.loc["age", "conf_low"]
     assert gain_shares(model).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("trials", [1, 2, 7, 5000])
+def test_thinning_keeps_the_binomials_mean_and_variance(trials):
+    drawn = binomial_quantiles(trials, 0.6)
+    assert drawn.mean() == pytest.approx(0.6 * trials, rel=0.004)
+    assert drawn.var() == pytest.approx(0.24 * trials, rel=0.02)
+    assert set(binomial_quantiles(trials, 1.0)) == {trials}

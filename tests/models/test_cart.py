@@ -147,3 +147,14 @@ def test_a_sample_with_nothing_to_split_on_gives_the_root():
 def test_bad_settings_are_named(options):
     with pytest.raises(DataError, match=next(iter(options))):
         fit_cart(make_sample(CASES, "two", VARIABLES), seed=1, **options)
+
+
+def test_copies_within_clusters_do_not_shrink_the_error_that_prunes():
+    def least_error(copies):
+        rows = CASES.reset_index().loc[lambda d: d.index.repeat(copies)]
+        design = Design(clusters="index")
+        sample = make_sample(rows, RPART[0]["outcome"], VARIABLES, design=design)
+        pruning = fit_cart(sample, seed=1, min_leaf=20 * copies).pruning
+        return pruning.std_error[pruning.held_out_error.idxmin()]
+
+    assert least_error(10) == pytest.approx(least_error(1), rel=0.1)

@@ -1,6 +1,8 @@
 import pytest
 from projects import contents_of, crashes, crashstats, replace_in
 
+EXTENDS = '{% extends "contributors.qmd" %}\n'
+
 
 @pytest.mark.parametrize(
     ("old", "new", "said"),
@@ -68,6 +70,10 @@ def test_one_faulty_study_does_not_stop_another(project):
         ("One\n\n{{ crashs }}", "small.qmd, line 3: 'crashs' is undefined"),
         ('{{ table("odds") }}', 'no table "odds"'),
         ('{{ row("odds_ratios", variable="light") }}', "rows of odds_ratios.csv"),
+        ('{{ row("odds_ratios", variable="lihgt") }}', 'Did you mean "light"'),
+        ('{{ rows("odds_ratios")[0].ci_low }}', 'Did you mean "conf_low"'),
+        (EXTENDS + "{% block discusion %}Mine{% endblock %}", 'line 2: There is no block "discus'),
+        (EXTENDS + "# Conclusion", "outside a block"),
         ("{% if %}", "small.qmd, line 1"),
         ("{{ study.__class__.__mro__ }}", "unsafe"),
         ("See @tbl-nothing.", "tbl-nothing"),

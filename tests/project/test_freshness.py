@@ -24,8 +24,10 @@ def test_a_fresh_clone_recomputes_and_leaves_agreeing_tables_untouched(project, 
 def test_a_result_beyond_tolerance_is_rewritten(project, tables):
     before = contents_of(tables)
     forge(tables, "spearman", "estimate", lambda value: value * 1.001)
-    assert crashstats(project, "run").out == "small: computed\n"
+    forged = contents_of(tables)
+    assert "DID NOT AGREE" in crashstats(project, "run").out
     assert contents_of(tables) == before
+    assert contents_of(project / ".crashstats/replaced/small") == forged
 
 
 def test_an_edited_table_is_recomputed(project, tables):

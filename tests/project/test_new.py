@@ -88,7 +88,17 @@ def test_columns_are_typed_or_left_out_with_a_reason(tmp_path, data):
 
 def test_many_classes_and_no_event_make_a_study_of_them_all(tmp_path, data):
     study, sample, _ = proposed(tmp_path / "p", data, "severity")
-    assert (study.kind, sample.classes) == ("responsibility", ["Fatal", "Serious", "Slight"])
+    commonest_first = list(sample.outcome.value_counts().index)
+    assert sorted(sample.classes) == ["Fatal", "Serious", "Slight"]
+    assert (study.kind, sample.classes) == ("responsibility", commonest_first)
+
+
+def test_a_tick_box_is_proposed_as_yes_against_no_or_blank(tmp_path):
+    rows = made_up().assign(AT_JUNCTION_I=np.resize(["Y"] * 9 + ["N"] + [None] * 21, 3000))
+    rows.to_csv(tmp_path / "c.csv", index=False)
+    study, sample, _ = proposed(tmp_path / "p", tmp_path / "c.csv", "severity")
+    assert study.variables["AT_JUNCTION_I"].label == "At junction"
+    assert set(sample.predictors["AT_JUNCTION_I"]) == {"No or blank", "Yes"}
 
 
 @pytest.mark.parametrize("values", [["a", "b", "c", "it's rare"], [1.0, 2.0, 3.0, 77.0]])

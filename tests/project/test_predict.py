@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 
 import numpy as np
@@ -14,7 +15,7 @@ from crashstats.results.store import read_frames
 STUDY = """\
 kind: responsibility
 simulated: The cases are simulated.
-inputs: {cases: {path: crashes.csv}}
+inputs: {cases: {path: crashes.csv, missing: [-9]}}
 outcome: {column: ruling, label: Ruling}
 shares: {A: {Driver: 100}, B: {Pedestrian: 100}, E: {Driver: 50, Pedestrian: 50}}
 models: []
@@ -78,6 +79,8 @@ def test_labels_and_level_names_may_be_typed_in_place_of_codes(court):
         ("Crosing,50", 'Place: "Crosing" is not a value'),
         ("Bridge,50", 'Place: "Bridge" is not a value'),  # declared, and never met
         ("1,500", 'Speed: "500" is not a number in the range that the model knows (30 to 70)'),
+        ("TRUE,50", 'Place: "True" is not a value'),  # and not the code 1
+        ("1,-9", "Speed: missing"),
         ("1,fast", 'Speed: "fast" is not a number'),
     ],
 )
@@ -148,11 +151,38 @@ def test_a_spacing_study_gives_the_rate_in_a_leaf_of_its_tree(tmp_path):
         shutil.copytree(BUNDLE / part, tmp_path / part)
     frames = read_frames(tmp_path / "tables/example-severity")
     first = frames["variables"].drop_duplicates("variable").set_index("variable")["level"]
-    case = first.fillna("20").to_frame().T.to_csv(index=False)
-    (found,) = scored(tmp_path, case, study="example-severity").to_dict("records")
+    case = first.fillna(frames["ranges"].set_index("variable")["highest"].astype(str)).to_frame().T
+    cases = pd.concat([case, case.assign(speed_sd="750")]).to_csv(index=False)
+    found, unseen = scored(tmp_path, cases, study="example-severity").to_dict("records")
+    assert (unseen["refer"], unseen["probability"]) == ("yes", "")
     nodes = (
         frames["cart_node_classes"]
-        .query("level == @found['event']")
+        .query("level == @found['probability_of']")
         .merge(frames["cart_nodes"].query("leaf"), on="node", suffixes=("_class", ""))
     )
     assert (abs(nodes["share"] - float(found["probability"])) < 1 / nodes["n"]).any()
+
+
+def test_without_cases_it_lists_what_to_type_and_with_codes_it_says_how_they_were_read(court):
+    place = "PLACE, Place: Crossing (or 1); Kerb (or 2); Road"
+    listed = crashstats(court, "predict", "small").out
+    assert place in listed and "SPEED, Speed: a number from 30 to 70 km/h" in listed
+    assert place in run(court, "PLACE,SPEED\n1,50\n").err
+    assert place not in run(court, "PLACE,SPEED\nKerb,50\n").err
+
+
+def test_a_network_that_was_denied_a_decisive_fact_scores_nothing(tmp_path):
+    make_project(tmp_path, STUDY, past_cases())
+    assert crashstats(tmp_path, "run").code == 0
+    ran = run(tmp_path, "PLACE,SPEED\n1,50\n")
+    assert (ran.code, ran.out) == (2, "")
+    assert '"PLACE"' in ran.err and "keep_leaking" in ran.err
+
+
+def test_a_blank_that_is_a_level_is_scored_and_a_dash_may_be_typed_plainly(tmp_path):
+    levels = "levels: {Crossing: [null], Kerb–side: [2]}, other: Road"
+    study = re.sub(r"levels: .*, other: Road", levels, STUDY) + "keep_leaking: [PLACE]\n"
+    make_project(tmp_path, study, past_cases().assign(PLACE=lambda c: c.PLACE.replace(1, None)))
+    assert crashstats(tmp_path, "run").code == 0
+    found = scored(tmp_path, "PLACE,SPEED\n,50\nkerb-side,50\n")
+    assert found["identical_cases"].tolist() == ["A: 40", "B: 20; E: 20"]

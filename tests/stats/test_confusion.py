@@ -73,7 +73,7 @@ def test_weighted_scores_agree_with_scikit_learn(seed, classes):
 def test_a_stack_of_resamples_scores_as_each_does_alone():
     rng = np.random.default_rng(0)
     (truth, predicted), weights = rng.integers(3, size=(2, 40)), rng.poisson(1.0, (6, 40))
-    stack = confusion.confusion_matrix(truth, predicted, 3, weights)
+    stack = np.array([confusion.confusion_matrix(truth, predicted, 3, row) for row in weights])
     for index, row in enumerate(weights):
         alone = confusion.confusion_matrix(truth, predicted, 3, row)
         for scores in (confusion.overall_scores, confusion.class_scores):

@@ -79,6 +79,7 @@ def test_large_models_held_sparse_give_the_same_answers(monkeypatch):
 
     expected = answers()
     monkeypatch.setattr(terms, "DENSE_CELLS", 0)
+    monkeypatch.setattr(terms, "_DENSE_COLUMNS_A_TERM", 0)
     np.testing.assert_allclose(answers(), expected, rtol=1e-7)
 
 

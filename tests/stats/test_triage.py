@@ -48,7 +48,10 @@ def test_only_a_confident_case_with_a_set_of_its_own_class_is_clear():
     memberships = np.array(
         [[0.95, 0.04, 0.01], [0.7, 0.15, 0.15], [0.9, 0.0, 0.1], [0.8, 0.19, 0.01]]
     )
-    found = triage.advice(memberships, pd.Series([0.85, 0.3, 0.05], list("ABC")), triage.Bands())
+    rule = pd.Series([0.85, 0.3, 0.05], list("ABC")), triage.Bands()
+    record = pd.DataFrame({"decision": "clear", "level": [None, "A", "B"], "n": [9, 9, 0]})
+    found = triage.advice(memberships, *rule, record)
+    assert triage.advice(np.array([[0.01, 0.98, 0.01]]), *rule, record).reason[0] == triage.UNTRIED
     assert found["refer"].tolist() == ["no", "yes", "yes", "yes"]
     assert found["reason"][1:].tolist() == list(triage.REFERRALS[1:])
     assert found["prediction_set"].tolist() == ["A", "C", "A; C", ""]
@@ -73,6 +76,22 @@ def test_a_rate_of_copied_rows_is_no_surer_than_their_clusters_allow():
     found = rate(sample.y == 1, np.ones(1000, bool), Resamples.draw(sample, 0))
     expected = proportion_confint(80, 100, method="wilson")
     np.testing.assert_allclose([found["conf_low"], found["conf_high"]], expected, atol=0.008)
+
+
+def test_a_rate_of_independent_rows_has_the_textbook_interval():
+    sample = make_sample(pd.DataFrame({"y": np.arange(21) < 17}), "y")
+    found = rate(sample.y == 1, np.ones(21, bool), Resamples.draw(sample, 0))
+    expected = proportion_confint(17, 21, method="wilson")
+    np.testing.assert_allclose([found["conf_low"], found["conf_high"]], expected)
+
+
+def test_clusters_that_all_agree_or_one_cluster_alone_give_no_false_certainty():
+    data = pd.DataFrame({"crash": np.arange(5000) // 50, "y": np.arange(5000) % 2})
+    resamples = Resamples.draw(make_sample(data, "y", design=Design(clusters="crash")), 0)
+    four = rate(np.ones(5000, bool), (data.crash < 4).to_numpy(), resamples)
+    assert four["conf_low"] == pytest.approx(proportion_confint(4, 4, method="wilson")[0], abs=0.01)
+    one = rate(data.y.to_numpy() == 1, (data.crash == 0).to_numpy(), resamples)
+    assert one["conf_low"] < 0.1 and one["conf_high"] > 0.9
 
 
 ROWS = pd.DataFrame(

@@ -170,3 +170,23 @@ def test_the_classification_lists_each_level_with_its_codes(load):
         ["Age", "Driver age", "", "years", "numeric", "", ""],
         ["Age", "Driver age", "", "years", "numeric", "Unknown", "99, >120"],
     ]
+
+
+def test_a_level_for_the_rest_does_not_swallow_a_mistyped_value():
+    values = ["TURNING", "ANGLE", "REAR END", "ROAD 11"]
+    with pytest.raises(CrashstatsError, match=r'no value "ANGEL"\. Did you mean "ANGLE"'):
+        recoded(values, levels={"Crossing": ["TURNING", "ANGEL"]}, other="Other")
+    absent = recoded(values, levels={"Crossing": ["TURNING", "HEAD ON", "ROAD 1"]}, other="Other")
+    assert list(absent) == ["Crossing", "Other", "Other", "Other"]
+
+
+def test_an_exclusion_matches_text_in_any_letter_case(load):
+    assert (
+        len(
+            load(
+                exclude=[{"where": "light in ('DARK', 'dusk')", "reason": "Not day"}],
+                outcome={"column": "id", "event": 2},
+            ).sample
+        )
+        == 4
+    )

@@ -140,3 +140,10 @@ def test_montgomery_has_the_known_counts_and_the_network_matches_the_logit(real_
         )
         right += (memberships.argmax(axis=1) == sample.y[test]).sum()
     assert right / len(sample) >= 0.830 - 0.01
+
+
+def test_no_published_row_is_about_a_single_source_of_one_case(tmp_path):
+    data = cases()
+    data["source"] = data["source"].astype(str).mask(data.index == 0, "A lone court")
+    sources = frames_of(data, tmp_path, least_identical=3)[0]["sources"]
+    assert sources["n"].min() >= 3 and "A lone court" not in set(sources["source"])

@@ -94,7 +94,7 @@ def small_study(folder, **keys):
     flow = rng.integers(50, 150, 900)
     pd.DataFrame({"detector": 1, "time": hours, "n": flow}).to_csv(folder / "t.csv", index=False)
     crashes = {"time": hours + pd.Timedelta("80min"), "x": 440_000 + np.arange(900) * 4}
-    crashes |= {"y": 4_470_000, "w": rng.integers(1, 4, 900), "day": np.arange(900) // 12}
+    crashes |= {"y": 4_470_000, "w": rng.integers(1, 4, 900), "day": np.arange(900) // 4}
     crashes |= {"severe": (flow < 80).astype(int), "grade": np.digitize(-flow, [-120, -79])}
     pd.DataFrame(crashes).to_csv(folder / "c.csv", index=False)
     (folder / "d.csv").write_text("id,x,y\n1,440000,4470000\n")

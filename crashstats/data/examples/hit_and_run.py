@@ -1,4 +1,4 @@
-"""Rows rebuilt from the counts that the hit-and-run paper prints.
+"""Rows rebuilt from the counts that Han et al. (2025) print (doi:10.1371/journal.pone.0314939).
 
 Each variable has exactly the printed counts among the hit-and-run crashes and among the rest.
 Within those two groups the variables are shuffled independently, so only results on one variable
@@ -12,11 +12,6 @@ import pandas as pd
 
 from crashstats.seeds import step_seed
 
-SOURCE = (
-    "Han, Huang, Li, Jiang, Yang and Zhu (2025). Investigating the contributors to hit-and-run "
-    "crashes using gradient boosting decision trees. PLoS ONE 20(1). "
-    "doi:10.1371/journal.pone.0314939"
-)
 CRASHES = 54_187
 HIT_AND_RUN = 5_944
 

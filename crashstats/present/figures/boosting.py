@@ -75,6 +75,7 @@ def dependence_figure(dependence: pd.DataFrame, names: Sequence[str], labels: La
                 _dots(axes, rows[_LIMITS] / 2, PALETTE[0])
                 axes.set_yticks(range(len(rows)), [_broken(level, 22) for level in rows["level"]])
                 axes.set(xlim=scale, xlabel=_HALF)
+                axes.locator_params("x", nbins=3)
 
     return Picture(
         f"{labels.outcome}: partial dependence on the most important variables, as half the "

@@ -41,19 +41,19 @@ def forest_plot(frame: pd.DataFrame, labels: Labels) -> Picture:
     if len(ratios.outcomes) == 1 and _height(panels[0]) > _ONE_PANEL:
         panels = _halved(_lines(ratios, labels, 26))
     cut = any(_height(lines) > _FULLEST_PANEL for lines in panels)
-    panels = [
-        [line for line, end in zip(lines, _ends(lines), strict=True) if end <= _FULLEST_PANEL]
-        for lines in panels
-    ]
+    panels = list(map(_fitting, panels))
     models = [model_name(model).lower() for model in ratios.models]
     far = (frame["estimate"] > _FARTHEST) | (frame["estimate"] < 1 / _FARTHEST)
     beyond = bool((far & (frame["role"] != "intercept")).any())
+    low, high = _axis_limits(list(ratios.cells.values()))
+    clipped = any(r["conf_low"] < low or r["conf_high"] > high for r in ratios.cells.values())
     caption = (
         f"Odds ratios for {labels.outcome}, with 95% confidence intervals, on a log scale. Each "
         "level is compared with the reference named in its heading."
         + " An open marker is a level with separation."
         * (frame["status"] == "separated").any().item()
         + f" Ratios beyond {_FARTHEST:,.0f} or its inverse are drawn at the edge." * beyond
+        + " An arrow marks an interval that runs past the axis." * clipped
         + " Not all levels fit: the table has the rest." * cut
     )
     alt = f"Forest plot of {', '.join(models)} odds ratios for {len(ratios.levels)} variables."
@@ -75,6 +75,11 @@ def _lines(ratios: Ratios, labels: Labels, width: int) -> list[_Line]:
             lines.append(_Line(broken(labels.name(name) + "".join(against)), name))
             lines += [_Line(broken(level_label(r, labels)), name, r["level"]) for r in shown]
     return lines
+
+
+def _fitting(lines: list[_Line]) -> list[_Line]:
+    kept = [line for line, end in zip(lines, _ends(lines), strict=True) if end <= _FULLEST_PANEL]
+    return kept[:-1] if kept and kept[-1].level is None else kept
 
 
 def _ends(lines: list[_Line]) -> list[int]:
@@ -111,7 +116,10 @@ def _draw(
         axes.tick_params(axis="y", length=0, labelleft=not (many and at))
         if many:
             axes.tick_params(axis="x", labelsize=6, labelrotation=90 * (len(cells) > 4))
-            axes.set_title(wrapped(outcome, 64 // len(cells)), fontsize=7.5)
+            axes.set_title(
+                wrapped(outcome, max(64 // len(cells), *map(len, outcome.split()))),
+                fontsize=7.5 if len(cells) < 4 else 6,
+            )
     figure.supxlabel("Odds ratio" + f" against {versus}" * many, fontsize=8)
     if len(ratios.models) > 1:
         keys = [Line2D([], [], **_style(at), markersize=4) for at in range(len(ratios.models))]
@@ -154,21 +162,35 @@ def _points(
     open_ = np.array([record["status"] == "separated" for _, record in found], bool)
     value = np.clip(value, 1 / _FARTHEST, _FARTHEST)
     axes.hlines(y, low, high, color=style["color"], linewidth=0.7)
+    left, right = axes.get_xlim()
+    for edge, past, marker in ((left, low < left, "<"), (right, high > right, ">")):
+        arrow: dict[str, Any] = style | {"marker": marker, "markersize": size, "markeredgewidth": 0}
+        axes.plot(np.full(past.sum(), edge), y[past], **arrow, clip_on=False, in_layout=False)
     axes.plot(value[~open_], y[~open_], **style, markersize=size, markeredgewidth=0)
     axes.plot(value[open_], y[open_], **style, markersize=size, mfc="white", markeredgewidth=0.6)
 
 
-def _log_axis(axes: "Axes", records: list[Record], most_ticks: int) -> None:
+def _axis_limits(records: list[Record]) -> tuple[float, float]:
     values = np.array([[r["estimate"], r["conf_low"], r["conf_high"]] for r in records], float)
     values[:, 1:] = np.clip(values[:, 1:], 1 / _WIDEST, _WIDEST)
     shown = np.clip([*values[~np.isnan(values)], 0.8, 1.25], 1 / _FARTHEST, _FARTHEST)
     margin = (shown.max() / shown.min()) ** 0.05
-    low, high = shown.min() / margin, shown.max() * margin
+    return shown.min() / margin, shown.max() * margin
+
+
+def _log_axis(axes: "Axes", records: list[Record], most_ticks: int) -> None:
+    low, high = _axis_limits(records)
     for base in (1.25, 2, 4, 10, 100, 1000):
         ticks = [base**power for power in range(-8, 9) if low <= base**power <= high]
         if len(ticks) <= most_ticks and (base > 1.25 or (low > 0.65 and high < 1.55)):
             break
     axes.set_xscale("log")
     axes.set_xlim(low, high)
-    axes.set_xticks(ticks, [f"{tick:,.0f}" if tick > 9 else f"{tick:.3g}" for tick in ticks])
+    axes.set_xticks(ticks, [_tick_label(tick, base) for tick in ticks])
     axes.minorticks_off()
+
+
+def _tick_label(tick: float, base: float) -> str:
+    if tick < 1 and base in (2, 4):
+        return f"1/{1 / tick:.0f}"
+    return f"{tick:,.0f}" if tick > 9 else f"{tick:.3g}"

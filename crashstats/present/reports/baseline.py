@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crashstats.present.exhibits import Picture, Table
+from crashstats.present.exhibits import Labels, Picture, Table
 from crashstats.present.figures.forest import forest_plot
 from crashstats.present.reports.findings import Findings
 from crashstats.present.tables.data import exclusions_table, variables_table
-from crashstats.present.tables.descriptives import descriptives_table
+from crashstats.present.tables.descriptives import descriptives_table, summary_table
 from crashstats.present.tables.leakage import REASONS, leakage_table
 from crashstats.present.tables.odds_ratios import odds_ratio_table, ratio_cell
 from crashstats.present.tables.spearman import spearman_table
@@ -23,6 +23,7 @@ def tables(findings: Findings) -> dict[str, Table]:
         "exclusions": exclusions_table(findings["exclusions"]),
         "variables": variables_table(findings["variables"], labels),
         "descriptives": descriptives_table(findings["descriptives"], labels),
+        "summary": summary_table(findings["descriptives"], labels),
         "spearman": spearman_table(findings["spearman"], labels),
         "leakage": leakage_table(findings["leakage"], labels),
         "odds_ratios": odds_ratio_table(findings["odds_ratios"], labels),
@@ -38,6 +39,7 @@ def facts(findings: Findings) -> dict[str, Any]:
     classes, design = findings["outcome"], findings.study.design
     n, n_train = int(classes["n"].sum()), int(findings["exclusions"]["n"].iloc[-1])
     flagged = findings.rows("leakage", leaks=True).to_dict("records")
+    adjusted = findings.rows("odds_ratios", model="adjusted")
     sources = (file.source for file in findings.manifest.origin.inputs if file.source)
     return {
         "n": n,
@@ -52,12 +54,15 @@ def facts(findings: Findings) -> dict[str, Any]:
         "left_out": [row | {"why": REASONS[row["reason"]]} for row in flagged if not row["kept"]],
         "put_back": [row | {"why": REASONS[row["reason"]]} for row in flagged if row["kept"]],
         "top_correlation": _top_correlation(findings["spearman"]),
-        "top_ratios": _top_ratios(findings.rows("odds_ratios", model="adjusted")),
+        "top_ratios": _top_ratios(adjusted),
+        "top_numbers": _top_numbers(adjusted, findings.labels),
     }
 
 
 def _top_correlation(spearman: pd.DataFrame) -> dict[str, Any] | None:
-    known = spearman[spearman["estimate"].notna()]
+    """Return the largest of the correlations whose size does not rest on an order of levels."""
+    ordered = ~(spearman["levels"] > 2) & (spearman["classes"] == 2)
+    known = spearman[spearman["estimate"].notna() & ordered]
     return dict(known.loc[known["estimate"].abs().idxmax()]) if len(known) else None
 
 
@@ -72,3 +77,14 @@ def _top_ratios(adjusted: pd.DataFrame) -> list[dict[str, Any]]:
     ranked = clear[clear["margin"] > 1].sort_values("margin", ascending=False, kind="stable")
     top = ranked.drop_duplicates("variable").head(_NAMED_RATIOS).to_dict("records")
     return [record | {"printed": ratio_cell(record, record)} for record in top]
+
+
+def _top_numbers(adjusted: pd.DataFrame, labels: Labels) -> list[dict[str, Any]]:
+    """Return the numbers whose intervals exclude 1, by their statistic, which has no unit."""
+    numbers = adjusted[(adjusted["role"] == "number") & (adjusted["p_value"] < 0.05)]
+    ranked = numbers.sort_values("statistic", key=abs, ascending=False, kind="stable")
+    top = ranked.drop_duplicates("variable").head(_NAMED_RATIOS).to_dict("records")
+    return [
+        row | {"printed": ratio_cell(row, row), "unit": labels.units.get(row["variable"], "unit")}
+        for row in top
+    ]

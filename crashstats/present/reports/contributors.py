@@ -21,9 +21,12 @@ _SHOWN_VARIABLES, _NAMED_VARIABLES = 6, 3
 _BOOSTED_NOTE = (
     "Boosted ratios use the training rows only. Their intervals come from refits on half-samples, "
     "do not allow for shrinkage towards 1, and are left off where a level has under 30 training "
-    "rows or is never split on."
+    "rows or the trees never part it from its reference."
 )
-_NUMBER_NOTE = " A number's boosted ratio is the average for one unit between its quartiles."
+_NUMBER_NOTE = (
+    " A number's boosted ratio is the average for one unit between its quartiles or, if they are "
+    "equal, over its whole range."
+)
 
 
 def tables(findings: Findings) -> dict[str, Table]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from crashstats.errors import RenderError, suggestion
+from crashstats.errors import RenderError, listed, suggestion
 from crashstats.present.exhibits import Labels
 from crashstats.results.manifest import Manifest
 
@@ -43,12 +43,19 @@ class Findings:
     def row(self, name: str, /, **where: object) -> dict[str, Any]:
         """Return the one row of a frame whose columns have the given values."""
         found = self.rows(name, **where)
-        if len(found) != 1:
-            asked = ", ".join(f'{column}="{value}"' for column, value in where.items())
+        if len(found) > 1:
+            apart = [c for c in found.select_dtypes(exclude="float") if found[c].nunique() > 1]
             raise RenderError(
-                f"{len(found)} rows of {name}.csv have {asked or 'been asked for'}, and one is "
-                "needed. Look in that file for the columns that tell its rows apart."
+                f"{len(found)} rows of {name}.csv match, and one is needed. They differ in "
+                f"{listed(apart, 4)}."
             )
+        for last, (column, value) in enumerate(where.items() if found.empty else ()):
+            before = self.rows(name, **dict(list(where.items())[:last]))
+            if self.rows(name, **dict(list(where.items())[: last + 1])).empty:
+                hint = suggestion(value, before[column].dropna().unique())
+                raise RenderError(f'No such row of {name}.csv has {column}="{value}". {hint}')
+        if found.empty:
+            raise RenderError(f"{name}.csv has no rows.")
         return dict(found.to_dict("records")[0])
 
     @cached_property

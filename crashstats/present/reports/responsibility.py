@@ -86,7 +86,8 @@ def facts(findings: Findings) -> dict[str, Any]:
     coverage = findings.rows("coverage", rows=trial)
     short = coverage[coverage["level"].notna() & (coverage["conf_high"] < study.coverage)]
     last = findings.rows("relabelling", method=study.relabelling.method, metric="accuracy")
-    influence = findings["influence"]
+    influence, thresholds = findings["influence"], findings["thresholds"]
+    referred = findings.rows("decisions", rows=trial, decision="refer").dropna(subset="reason")
     return (
         shared
         | _ranking(findings)
@@ -99,6 +100,10 @@ def facts(findings: Findings) -> dict[str, Any]:
             "cross_validated": trial != "test",
             "clear": clear[0],
             "never_clear": [f"“{row['level']}”" for row in clear[1:] if not row["n"]],
+            "referral": referred.loc[referred["share"].idxmax()].to_dict(),
+            "never_ruled_out": [
+                f"“{c}”" for c in thresholds["level"][thresholds["threshold"] == 0]
+            ],
             "coverage": coverage.iloc[-1].to_dict(),
             "undercovered": [f"“{level}”" for level in short["level"]],
             "relabelled": last[last["round"] == last["round"].max()]

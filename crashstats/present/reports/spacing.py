@@ -61,22 +61,31 @@ def figures(findings: Findings) -> dict[str, Picture]:
 
 
 def facts(findings: Findings) -> dict[str, Any]:
-    """Return what the prose quotes. `trees` has the facts of each shown spacing."""
+    """Return what the prose quotes.
+
+    `trees` has the facts of each shown spacing. `skilled` has the spacings whose held-out balanced
+    accuracy is clearly above a half: importance in any other tree may be that of noise.
+    """
     trees = [_tree_facts(findings, metres) for metres in _shown(findings)]
-    traffic = findings["traffic_importance"]
-    weights = findings["importance"].groupby("variable", sort=False).estimate.mean()
+    traffic, importance = findings["traffic_importance"], findings["importance"]
+    balanced = findings.rows("scenario_scores", model="cart", metric="balanced_accuracy")
+    skilled = list(balanced.spacing_m[balanced.conf_low > 0.5])
+    weights = importance.groupby("variable", sort=False).estimate.mean()
     linked = findings.rows("linkage", source="traffic", unit="crashes")
     return baseline.facts(findings) | {
         "severe": _severe(findings),
         "trees": trees,
         "n_offered": int(linked.n.sum()),
         "heaped": heaped_share(findings["minutes"]),
-        "traffic": traffic.to_dict("records"),
+        "skilled": skilled,
+        "traffic": traffic[traffic.spacing_m.isin(skilled)].to_dict("records"),
+        "traffic_offered": bool(traffic.variables.iloc[0]),
+        "pruned_by": list(findings["pruning"].method.unique()),
         "traffic_used": bool((traffic.estimate > 0).any()),
         "leading": weights[weights > 0].nlargest(3).to_dict(),
         "n_recurring": int(findings["recurring"].rule.nunique()),
         "rivals": _rivals(findings),
-        "headline": _headline(findings, trees[-1]),
+        "headline": _headline(findings, trees[-1], trees[-1]["metres"] in skilled),
     }
 
 
@@ -126,7 +135,7 @@ def _rivals(findings: Findings) -> dict[str, list[str]]:
     return {key: [model_name(m).lower() for m in auc.model[rows]] for key, rows in groups.items()}
 
 
-def _headline(findings: Findings, widest: dict[str, Any]) -> str:
+def _headline(findings: Findings, widest: dict[str, Any], skilled: bool) -> str:
     recall, precision = (
         formats.percent(
             findings.row(
@@ -139,6 +148,11 @@ def _headline(findings: Findings, widest: dict[str, Any]) -> str:
     opening = f"Within {formats.count(widest['metres'])} m of a detector,"
     if widest["leaves"] == 1 or precision == formats.MISSING:
         return f"{opening} the tree found no rule that singles out “{_severe(findings)}” crashes."
+    if not skilled:
+        return (
+            f"{opening} the tree did not tell held-out “{_severe(findings)}” crashes from the "
+            "others clearly better than chance."
+        )
     return (
         f"{opening} a tree of {widest['leaves']} leaves found {recall} of the held-out "
         f"“{_severe(findings)}” crashes, with a precision of {precision}."

@@ -8,6 +8,7 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.formats import points, points_within
 from crashstats.present.tables.classes import NETWORKS
 
 _UNSEEN = "Each case's memberships come from a network that was not trained on it."
@@ -16,15 +17,6 @@ _METHODS = {
     "out-of-fold": "From out-of-fold memberships",
     "in-sample": "From in-sample memberships",
 }
-
-
-def points(share: float) -> str:
-    return formats.percent(share, sign="")
-
-
-def points_within(row: Mapping[str, Any]) -> str:
-    """Return a row's rate and its interval, in percentage points."""
-    return formats.estimate(100 * row["estimate"], 100 * row["conf_low"], 100 * row["conf_high"], 1)
 
 
 def band_ranges(limits: Any) -> dict[str, str]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Row, Table
-from crashstats.present.tables.audit import points, points_within
+from crashstats.present.formats import points, points_within
 
 ROWS = {"test": "Test cases", "cross-validated": "All cases, cross-validated"}
 _REFITTED = " Cross-validated figures refit the network and its thresholds in each of five folds."

@@ -16,6 +16,7 @@ from crashstats.present.tables.variables import (
 )
 
 _SOURCES = ("descriptives",)
+_QUARTILES = ("median", "q1", "q3")
 _CORRECTIONS = {
     "holm": "Holm's method",
     "bonferroni": "Bonferroni's method",
@@ -51,6 +52,11 @@ def descriptives_table(frame: pd.DataFrame, labels: Labels) -> Table:
 
     first = next(iter(records.values()))
     total = [formats.count(sum(record[key] for record in first)) for key in ("n", "events")]
+    for key in ["n", "n_weighted"][: 1 + weighted]:
+        events, whole = (
+            sum(record[key + part] for record in first) for part in (f":{classes[1]}", "")
+        )
+        total.append(formats.percent(events / whole, sign=""))
     designed = bool(design_notes(frame))
     notes = [
         f"An event is {labels.event(classes[1])}. A rate is the events' share of the rows at "
@@ -85,7 +91,9 @@ def summary_table(frame: pd.DataFrame, labels: Labels, percent: str = "column") 
 
     rows = [*_total_rows(frame, suffixes), *grouped_rows(records, labels, rows_of)]
     notes = [_denominator_note(frame, percent), *_shared_notes(frame, labels)]
-    return Table(f"Variables by {labels.outcome}", columns, rows, notes, _SOURCES)
+    return Table(
+        f"Variables by {labels.outcome}" if classes else "Variables", columns, rows, notes, _SOURCES
+    )
 
 
 def _rate_rows(record: Record, classes: list[str], weighted: bool) -> list[Row]:
@@ -95,16 +103,23 @@ def _rate_rows(record: Record, classes: list[str], weighted: bool) -> list[Row]:
     rows = [Row([record["level"] or "Known", *counts, *rates, formats.span(low, high)], indent=1)]
     if record["role"] == "number":
         rows += [
-            Row([f"{name}: median {_median(record, f':{of}')}"], indent=2)
-            for name, of in (("Events", classes[1]), ("Others", classes[0]))
+            Row(
+                [f"{name}: mean {_figure(record, 'mean' + of)}, median {_median(record, of)}"],
+                indent=2,
+            )
+            for name, of in (("Events", f":{classes[1]}"), ("Others", f":{classes[0]}"))
         ]
     return rows
 
 
 def _figure(record: Record, key: str) -> str:
-    """Return a summary to the same decimals as the rest of its variable's."""
+    """Return a summary to the same decimals as its variable's others. Quartiles may need fewer."""
     scale = record["sd"] if record["sd"] > 0 else record["mean"]
     digits = len(formats.significant(scale).partition(".")[2])
+    if key.partition(":")[0] in _QUARTILES:
+        values = [v for k, v in record.items() if k.partition(":")[0] in _QUARTILES and pd.notna(v)]
+        exact = (d for d in range(digits) if all(round(v, d) == round(v, 9) for v in values))
+        digits = next(exact, digits)
     return formats.number(record[key], digits)
 
 
@@ -166,7 +181,7 @@ def _denominator_note(frame: pd.DataFrame, percent: str) -> str:
 
 
 def _shared_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
-    notes = test_notes(frame, labels)
+    notes = test_notes(frame, labels) if "p_value" in frame else []
     numbers = frame.loc[frame["role"] == "number", "variable"]
     unknown = frame[(frame["role"] == "unknown") & ~frame["variable"].isin(numbers)]
     if len(unknown) and notes:

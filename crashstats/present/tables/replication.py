@@ -23,7 +23,7 @@ def recovered_table(levels: pd.DataFrame) -> Table:
             [
                 *(row.item, row.column, row.codes, formats.count(row.n), formats.count(row.sets)),
                 formats.percent(row.share, sign=""),
-                formats.estimate(100 * row.estimate, 100 * row.conf_low, 100 * row.conf_high, 1),
+                formats.points_within(row._asdict()),
             ]
         )
         for row in levels.itertuples()

@@ -104,7 +104,7 @@ def _leaf_row(leaf: Any, rules: pd.DataFrame, labels: Labels) -> Row:
             formats.count(leaf.n_train),
             formats.percent(leaf.train_rate, sign=""),
             formats.count(leaf.n),
-            formats.estimate(100 * leaf.estimate, 100 * leaf.conf_low, 100 * leaf.conf_high, 1),
+            formats.points_within(leaf._asdict()),
             formats.percent(leaf.returns, 0, sign=""),
         ]
     )

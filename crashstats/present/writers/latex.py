@@ -3,29 +3,33 @@
 from itertools import accumulate
 
 from crashstats.present.exhibits import Row, Table
-from crashstats.present.writers.widths import INDENT_EM, PADDING_EM, fit
+from crashstats.present.writers.widths import INDENT_EM, PADDING_EM, PAGE_PT, fit
 from crashstats.results.latex_text import latex_text
 
 _ALIGN = {"left": r"\raggedright", "right": r"\raggedleft", "center": r"\centering"}
 
 
-def write(table: Table) -> str:
+def write(table: Table, name: str) -> str:
+    """Return the table `tab:<name>`, 6.5 inches wide. On a narrower page it juts out evenly."""
     fitted, width = fit(table), len(table.columns)
+    size = int(fitted.size_pt - 0.5)  # Computer Modern is wide, and comes only in whole sizes
     columns = "".join(
-        rf">{{{_ALIGN[column.align]}\arraybackslash}}p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}"
+        rf">{{{_ALIGN[column.align]}\arraybackslash}}"
+        rf"p{{\dimexpr{share * PAGE_PT:.1f}pt-2\tabcolsep}}"
         for column, share in zip(table.columns, fitted.shares, strict=True)
     )
     labels = _line([latex_text(column.label) for column in table.columns])
     header = [r"\toprule", *_spanners(table), labels, r"\midrule"]
-    note_cell = rf"\multicolumn{{{width}}}{{p{{\dimexpr\linewidth-2\tabcolsep}}}}"
+    note_cell = rf"\multicolumn{{{width}}}{{p{{\dimexpr{PAGE_PT:g}pt-2\tabcolsep}}}}"
     lines = [
         r"% Needs \usepackage{array,booktabs,longtable}",
-        rf"\begingroup\fontsize{{{fitted.size_pt}}}{{{fitted.size_pt + 2}}}\selectfont",
+        rf"\begingroup\fontsize{{{size}}}{{{size + 2}}}\selectfont",
+        r"\setlength{\LTleft}{0pt plus 1fill minus 1fill}\setlength{\LTright}{\LTleft}",
         rf"\setlength{{\tabcolsep}}{{{PADDING_EM}em}}",
         rf"\begin{{longtable}}{{{columns}}}",
-        _line([rf"\caption{{{latex_text(table.caption)}}}"]),
+        _line([rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{name}}}"]),
         *header, r"\endfirsthead", *header, r"\endhead",
-        *(_row(table, row) for row in table.rows),
+        *(_row(table, row) + "*" * (row.style in ("group", "heading")) for row in table.rows),
         r"\bottomrule",
         *(_line([f"{note_cell}{{{latex_text(note)}}}"]) for note in table.notes),
         r"\end{longtable}",

@@ -21,7 +21,7 @@ def write(table: Table, path: Path) -> None:
         sheet.hide_gridlines(2)
 
         def put(row: int, column: int, text: str, **style: Any) -> None:
-            if style.get("align") == "right" and (number := _NUMBER.fullmatch(text)):
+            if style.get("align") in ("right", "center") and (number := _NUMBER.fullmatch(text)):
                 shown = ("#,##0" if "," in text else "0") + re.sub(r"\d", "0", number[2] or "")
                 value = float(text.replace(",", "").replace("−", "-"))
                 sheet.write_number(

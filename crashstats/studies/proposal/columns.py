@@ -47,6 +47,8 @@ def choose(column: pd.Series) -> Choice:
     name, counts = str(column.name), _counts(column)
     if reason := _reason_to_omit(name, column, counts):
         return Choice(None, reason)
+    if flag := _flag(name, counts, len(column)):
+        return flag
     unknown = unknown_values(counts)
     padded = (hints(name, "measure") or hints(name, "hour")) and _all_like(counts, r"\d+")
     if not (holds_measurements(column) or padded):
@@ -157,16 +159,35 @@ def _factor(
         return Choice(None, f"it has {len(known):,} values, too many to be levels; group them")
     if not common:
         return Choice(None, "too few of its values are known or common")
-    ordered = [value for value in known.index if value in common] if declared else _in_order(common)
-    names = [label(level_name(value)) for value in ordered]
-    if len(set(names)) < len(names):
-        names = [level_name(value) for value in ordered]
-    coding: dict[str, Any] = {"levels": {n: [v] for n, v in zip(names, ordered, strict=True)}}
+    ordered = [value for value in known.index if value in common] if declared else in_order(common)
+    coding: dict[str, Any] = {"levels": named_levels(ordered)}
     why = f"{kind}."
     if pooled := len(known) - len(common):
         coding["other"] = "Rarer values"
         why += f" {pooled:,} rare values are pooled."
     return Choice(_keys(name, unknown, **coding), why)
+
+
+def named_levels(values: list[Any]) -> dict[str, list[Any]]:
+    """Return a level for each value, named as a report might print it."""
+    names = [label(level_name(value)) for value in values]
+    if len(set(names)) < len(names):
+        names = [level_name(value) for value in values]
+    return {name: [value] for name, value in zip(names, values, strict=True)}
+
+
+def _flag(name: str, counts: pd.Series, rows: int) -> Choice | None:
+    """Return a column that is mostly empty and otherwise mostly yes, as a tick box is."""
+    yes = [value for value in counts.index if key(value) in ("y", "yes")]
+    no = [value for value in counts.index if key(value) in ("n", "no")]
+    filled = counts.sum()
+    if len(yes + no) < len(counts) or filled > rows / 2 or counts[yes].sum() < 0.75 * filled:
+        return None
+    why = (
+        f"Empty in {rows - filled:,} rows and otherwise mostly yes, so taken as a tick box. If "
+        "empty means unknown, remove null."
+    )
+    return Choice(_keys(name, [], levels={"No or blank": [*no, None], "Yes": yes}), why)
 
 
 def _common(counts: pd.Series) -> list[Any]:
@@ -178,7 +199,7 @@ def _common(counts: pd.Series) -> list[Any]:
     return ranked if len(common) == len(ranked) - 1 else common  # one value makes no pool
 
 
-def _in_order(common: list[Any]) -> list[Any]:
+def in_order(common: list[Any]) -> list[Any]:
     """Return codes and bands such as "25-29" in their own order, and others commonest first."""
     numbered = sum(any(map(str.isdigit, level_name(value))) for value in common)
     if 2 * numbered > len(common):

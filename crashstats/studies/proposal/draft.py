@@ -14,7 +14,13 @@ from crashstats.present.tables.leakage import REASONS
 from crashstats.stats.sample import Sample, make_sample
 from crashstats.studies.loading import recode_predictors
 from crashstats.studies.outcome import MANY_BLANKS, blank_rows, outcome_classes
-from crashstats.studies.proposal.columns import Choice, choose, unknown_values
+from crashstats.studies.proposal.columns import (
+    Choice,
+    choose,
+    in_order,
+    named_levels,
+    unknown_values,
+)
 from crashstats.studies.proposal.names import hints, is_id, label, words
 from crashstats.studies.schema import Outcome, Variable
 
@@ -47,6 +53,9 @@ def draft_study(
     rows = data[known].reset_index(drop=True)
     y = make_sample(classes[known].to_frame(), column.name, []).outcome
     sizes = _class_sizes(y)
+    if "event" not in keys and column.dtype == "str":  # the first class is the reference
+        ordered = in_order(sorted(sizes, key=lambda name: -sizes[name]))
+        keys["classes"] = named_levels(ordered)
     design = _design(rows.drop(columns=column.name))
     choices = {name: _choose(rows[name], design) for name in rows if name != column.name}
     choices = _without_leaks(_without_twins(choices, rows), rows, y)

@@ -9,6 +9,9 @@ from crashstats.levels import level_name
 from crashstats.studies.proposal.draft import Draft
 
 _PLAIN = re.compile(r"(?!(true|false|null)$)[^\W\d_]([\w ./–-]*\w)?", re.IGNORECASE)
+_CLASS_ORDER = (
+    "# Odds ratios are against the first class, and correlations rank them in this order."
+)
 
 
 def study_file_text(draft: Draft, source: dict[str, Any]) -> str:
@@ -28,6 +31,7 @@ def study_file_text(draft: Draft, source: dict[str, Any]) -> str:
         "    # source: The publisher and title, for the report to credit",
         "",
         _comment(f"Rows in each class. {sizes}."),
+        *[_CLASS_ORDER] * ("classes" in draft.outcome),
         *_block({"outcome": draft.outcome}, 0),
         "",
         *_exclusions(draft.exclude),
@@ -92,6 +96,8 @@ def _flow(value: Any) -> str:
         return "{" + ", ".join(f"{_flow(k)}: {_flow(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_flow, value)) + "]"
+    if value is None:
+        return "null"
     if isinstance(value, int | float):
         return level_name(value).lower()
     text = str(value)

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from crashstats.levels import unknown_name
-from crashstats.models.comparison import predictions
-from crashstats.models.mlp import Perceptron
+from crashstats.models.comparison import probabilities_of
 from crashstats.models.relabelling import round_scores
 from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
@@ -20,7 +19,7 @@ from crashstats.studies.responsibility.fitted import Fitted
 
 def frames(fitted: Fitted, source: pd.Series | None, ids: pd.Series | None) -> dict[str, Frame]:
     unseen = fitted.in_row_order(
-        fitted.original.held_out, _memberships(fitted.original.network, fitted.test.predictors)
+        fitted.original.held_out, probabilities_of(fitted.original.network, fitted.test.predictors)
     )
     labels = fitted.in_row_order(fitted.retrained.train.y, fitted.test.y)
     scores = {m: round_scores(rounds, fitted.resamples) for m, rounds in fitted.rounds.items()}
@@ -42,10 +41,6 @@ def frames(fitted: Fitted, source: pd.Series | None, ids: pd.Series | None) -> d
     return found
 
 
-def _memberships(network: Perceptron, predictors: pd.DataFrame) -> Floats:
-    return predictions({"": network}, predictors)[""]
-
-
 def _bands(fitted: Fitted, unseen: Floats) -> pd.DataFrame:
     sample, band = fitted.sample, fitted.bands.of(unseen)
     resamples = Resamples.draw(sample, step_seed(fitted.study.seed, "bands"))
@@ -58,7 +53,12 @@ def _sources(fitted: Fitted, unseen: Floats, source: pd.Series) -> pd.DataFrame:
     band, agrees = fitted.bands.of(unseen), most_likely(unseen) == fitted.sample.y
     marks = {name: band == index for index, name in enumerate(BANDS)} | {"agrees": agrees}
     named = source.cat.add_categories(unknown).fillna(unknown)
-    return _shares(marks, named.rename("source"), fitted.sample.weights)
+    # A source with one case would put that case's result in the published tables.
+    least, sizes = fitted.study.least_identical, named.value_counts()
+    pooled = f"Sources with under {least} cases"
+    named = named.cat.add_categories(pooled).mask(named.isin(sizes.index[sizes < least]), pooled)
+    found = _shares(marks, named.rename("source"), fitted.sample.weights)
+    return found[found["n"] >= least]
 
 
 def _shares(marks: dict[str, np.ndarray], group: pd.Series, weights: Floats) -> pd.DataFrame:
@@ -82,7 +82,7 @@ def _questionable(fitted: Fitted, labels: Integers) -> pd.DataFrame:
         ("mlp", fitted.original.network, sample.y),
         ("retrained", fitted.retrained.network, labels),
     ):
-        low = ~fitted.bands.confident(_memberships(network, sample.predictors))
+        low = ~fitted.bands.confident(probabilities_of(network, sample.predictors))
         level = pd.Series(pd.Categorical.from_codes(y, sample.classes), name="level")
         parts[model] = _shares({"questionable": low}, level, sample.weights)
     return stacked(parts, "model")

@@ -14,7 +14,7 @@ _CELLS_KM = (0.5, 1, 2, 5, 10, 20, 50, 100)
 _MOST_CELLS_ACROSS = 100
 
 
-def map_frames(places: Mapping[str, Places], rows: Integers) -> tuple[pd.DataFrame, pd.DataFrame]:
+def map_frames(places: Mapping[str, Places], rows: Integers) -> dict[str, pd.DataFrame]:
     """Return the cells of those crashes, and the sites, in km east and north of their middle."""
     lon, lat = (
         round(float(np.median(a[rows])), 1) for a in (places["crashes"].lon, places["crashes"].lat)
@@ -34,4 +34,4 @@ def map_frames(places: Mapping[str, Places], rows: Integers) -> tuple[pd.DataFra
         for role in places
         if role != "crashes"
     }
-    return counts, stacked(sites, "source")
+    return {"map_cells": counts, "map_sites": stacked(sites, "source")}

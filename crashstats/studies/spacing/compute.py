@@ -10,11 +10,10 @@ import pandas as pd
 from crashstats.errors import DataError
 from crashstats.fusion.windows import window_minutes
 from crashstats.models.comparison import compare, fit_models, predictions
-from crashstats.models.splits import holdout
+from crashstats.models.splits import Split, holdout
 from crashstats.parallel import run_all
 from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
-from crashstats.stats.design import Integers
 from crashstats.stats.sample import Sample
 from crashstats.stats.stacking import stacked
 from crashstats.studies.baseline import baseline
@@ -51,7 +50,6 @@ _MEANINGS = {
     "cart_pruning": "The sequence of subtrees from which that tree was chosen.",
 }
 Frames = dict[str, pd.DataFrame]
-Split = tuple[Integers, Integers]
 
 
 def compute(study: SpacingStudy, context: Context) -> dict[str, Frame]:
@@ -66,20 +64,16 @@ def compute(study: SpacingStudy, context: Context) -> dict[str, Frame]:
     frames = {
         "linkage": joined.fused.linkage,
         "minutes": joined.fused.minutes,
-        **dict(
-            zip(
-                ("map_cells", "map_sites"),
-                map_frames(joined.fused.places, joined.rows),
-                strict=True,
-            )
-        ),
+        **map_frames(joined.fused.places, joined.rows),
         "scenarios": rows.astype(dict.fromkeys(rows.columns.drop("status"), "Int64")),
         **_tree_frames(fits, study),
         **_comparisons(shown, study),
         "windows": _other_windows(shown[0], joined, split, study),
         **{f"cart_{name}": frame for name, frame in shown[-1].tree.to_frames().items()},
     }
-    return opening.frames | {name: Frame(frames[name], text) for name, text in _MEANINGS.items()}
+    public = {name: Frame(frames[name], text) for name, text in _MEANINGS.items()}
+    cases = Frame(joined.fused.data, "Every crash, with what was joined to it.", private=True)
+    return opening.frames | public | {"joined": cases}
 
 
 def _within(sample: Sample, joined: Joined, split: Split, spacing_m: int) -> Scenario:
@@ -102,19 +96,20 @@ def _fit_all(scenarios: list[Scenario], study: SpacingStudy) -> dict[int, Fitted
 
 
 def _tree_frames(fits: Mapping[int, Fitted], study: SpacingStudy) -> Frames:
+    widest = study.spacings_m[-1]
+    traffic = [v for v in traffic_variables(study) if v in fits[widest].scenario.train.variables]
     each = {
         metres: fit.tree.to_frames()
         | {
             "scenario_scores": fit.scores,
             "importance": fit.importance,
             "traffic_importance": pd.DataFrame(
-                {"estimate": [fit.importance_of(traffic_variables(study))]}
+                {"variables": len(traffic), "estimate": [fit.importance_of(traffic)]}
             ),
             "leaves": leaf_evidence(fit, study),
         }
         for metres, fit in fits.items()
     }
-    widest = study.spacings_m[-1]
     frames = {
         name: stacked({m: own[name] for m, own in each.items()}, "spacing_m")
         for name in each[widest]

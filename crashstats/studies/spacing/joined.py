@@ -7,6 +7,7 @@ import numpy as np
 
 from crashstats.data.headers import folded
 from crashstats.errors import DataError
+from crashstats.fusion.clocks import TIME_FAULTS
 from crashstats.fusion.fuse import Fused, fuse
 from crashstats.fusion.land_use import share_columns
 from crashstats.fusion.settings import Fusion, Traffic
@@ -59,6 +60,9 @@ def join(study: SpacingStudy, context: Context) -> Joined:
     if not near.any():
         reasons = "; ".join(f"{k}: {n:,}" for k, n in data["traffic_status"].value_counts().items())
         raise DataError(f"No crash has traffic from a detector within {widest:,} m. {reasons}.")
+    usable = (fused.places["crashes"].fault == "") & ~data["traffic_status"].isin(TIME_FAULTS)
+    if not usable.all():
+        steps = steps.then("No usable coordinates or time", int(usable.sum()))
     steps = steps.then(f"No traffic from a detector within {widest:,} m", int(near.sum()))
     steps = replace(steps, excluded=(*steps.excluded, data[~near]))
     labelled = study.model_copy(update={"variables": _labelled(study)})
