@@ -10,6 +10,7 @@ Computational Statistics & Data Analysis 39, 57-74.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from crashstats.stats.matrices import Matrix, gram, inverse, quadratic_forms
 
 # At some coefficients: the objective, and a function for its gradient and inverse curvature.
 Objective = Callable[[Floats], tuple[float, Callable[[], tuple[Floats, Floats]]]]
+_MEMORY = 10
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,14 @@ def maximise(
 
     Under separation the likelihood stops rising while the steps stay long: the drift is that
     step, and otherwise zero. `shift` gives the most that a step changes any row's log-odds, and
-    `finite` says that a maximum is known to exist.
+    `finite` says that a maximum is known to exist, and that the curvature is only approximate.
     """
     point, (value, derivatives), radius = start, objective(start), 4.0
+    path: list[tuple[Floats, Floats]] = []
     for _ in range(500):
         gradient, covariance = derivatives()
-        step = covariance @ gradient
+        path.append((point, gradient))
+        step = _corrected_step(covariance, path[-_MEMORY:]) if finite else covariance @ gradient
         gain, length = abs(gradient @ step), shift(step)
         if gain < 1e-7 and length > 0.5 and not finite:
             return point, covariance, step
@@ -100,6 +104,23 @@ def maximise(
         "The model did not converge. Look for extreme values, such as codes for unknown, among "
         "the numeric variables, or use fewer variables."
     )
+
+
+def _corrected_step(covariance: Floats, path: list[tuple[Floats, Floats]]) -> Floats:
+    """Return the last point's step, with the curvature corrected by the path to it, as in L-BFGS.
+
+    Firth's curvature leaves out part of the prior's, and plain steps crawl where that matters.
+    """
+    moves = [(after - before, old - new) for (before, old), (after, new) in pairwise(path)]
+    moves = [(move, fall) for move, fall in moves if move @ fall > 0]
+    step, sizes = path[-1][1], []
+    for move, fall in reversed(moves):
+        sizes.append(move @ step / (move @ fall))
+        step = step - sizes[-1] * fall
+    step = covariance @ step
+    for (move, fall), size in zip(moves, reversed(sizes), strict=True):
+        step = step + move * (size - fall @ step / (move @ fall))
+    return step
 
 
 def _spread(shares: Floats) -> Floats:

@@ -19,7 +19,7 @@ from crashstats.stats.triage import Bands
 from crashstats.studies.responsibility.schema import ResponsibilityStudy
 
 # Past these numbers of rows, a test set is large enough to need less help from cross-validation.
-_REPEATS = {1_000: 3, 10_000: 1}
+_REPEATS = {1_000: 3, 5_000: 1}
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class ResponsibilityStudy(Study):
     models: list[Rival] = ["logit", "lda", "knn", "svm", "cart", "gbdt"]
     """The models that the network is compared with."""
     repeats: int | None = Field(None, ge=0, le=50)
-    """Repeats of five-fold cross-validation: 3 up to 1,000 rows, 1 up to 10,000, then 0."""
+    """Repeats of five-fold cross-validation: 3 up to 1,000 rows, 1 up to 5,000, then 0."""
     bands: BandKeys = Field(default_factory=BandKeys)
     """Limits on a case's highest membership."""
     relabelling: RelabellingKeys = Field(default_factory=RelabellingKeys)
