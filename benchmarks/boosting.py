@@ -22,6 +22,7 @@ from crashstats.models.comparison import compare
 from crashstats.models.dependence import Dependence
 from crashstats.models.ensemble import Ensemble
 from crashstats.models.grids import Grid
+from crashstats.models.growth import Growth, Rows
 from crashstats.stats.sample import Sample, make_sample
 
 TREES = 338  # as in the hit-and-run paper
@@ -59,6 +60,7 @@ def _lightgbm(train: pd.DataFrame, seed: int) -> lightgbm.Booster:
     """The same parameters, but on every core."""
     parameters = Settings().parameters(make_sample(train.head(500), "y"), seed)
     parameters |= {"objective": "binary", "boost_from_average": True, "num_threads": 0}
+    parameters.pop("force_row_wise")  # LightGBM then tries both layouts, and takes the faster
     return lightgbm.train(parameters, lightgbm.Dataset(train.drop(columns="y"), train["y"]), TREES)
 
 
@@ -81,13 +83,22 @@ def dependence(bench: Bench) -> Iterator[Timing]:
     """Both sides explain the same LightGBM model, over its training rows."""
     for crashes in inputs.tables(bench, largest="10x"):
         train = _halves(crashes.frame, seed=0)[0]
-        sample, booster = make_sample(train, "y"), _lightgbm(train.head(32_400), 0)
+        sample = make_sample(train, "y")
+        booster = _booster(make_sample(train.head(32_400), "y"))
         grids = [Grid.of(column, _GRID_POINTS).values for _, column in sample.predictors.items()]
         asked = [*combinations(grids, 1), *combinations(grids, 2)]
         frames = booster_frames(booster, np.zeros(1), sample.predictors)
         ours, cost = traced(partial(_surfaces, frames, sample, asked))
         peer = _brute_force(booster, sample, asked, ours) if crashes.size != "10x" else None
         yield crashes.timing("Partial dependence, 15 variables and 105 pairs", cost, peer, crss=30)
+
+
+def _booster(sample: Sample) -> lightgbm.Booster:
+    """Return a model in crashstats' own coding, in which a factor's levels count from 1."""
+    growth = Growth(Rows(sample), np.ones(len(sample), bool), Settings().parameters(sample, 0))
+    for _ in range(TREES):
+        growth.grow()
+    return growth.booster
 
 
 def _surfaces(frames: tuple, sample: Sample, asked: list[tuple]) -> list[np.ndarray]:
@@ -106,7 +117,7 @@ class _LogOdds(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        return self.booster.predict(rows, raw_score=True)
+        return self.booster.predict(rows, raw_score=True, num_threads=0)
 
 
 def _brute_force(
@@ -114,12 +125,13 @@ def _brute_force(
 ) -> Peer:
     """Every surface would take minutes. Each grid point costs the same, so some are timed."""
     model, factors = _LogOdds(booster).fit(), sample.predictors.select_dtypes("category")
-    rows = sample.predictors.assign(**{n: c.cat.codes for n, c in factors.items()}).to_numpy(float)
+    rows = sample.predictors.assign(**{n: c.cat.codes + 1 for n, c in factors.items()})
+    rows = rows.to_numpy(float)
 
     def surface(grids: tuple) -> np.ndarray:
         values = {
             sample.variables.index(grid.name): np.asarray(
-                range(len(grid)) if grid.name in factors else grid, float
+                range(1, len(grid) + 1) if grid.name in factors else grid, float
             )
             for grid in grids
         }

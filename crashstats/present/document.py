@@ -72,7 +72,8 @@ class DocumentExhibits:
         image = Path("figures", self.study.replace(".", "-"), name)
         (self.folder / image).parent.mkdir(parents=True, exist_ok=True)
         for suffix in {".png" if to == "docx" else ".svg" for to in self.to}:
-            theme.save(picture, (self.folder / image).with_suffix(suffix))
+            if not (path := (self.folder / image).with_suffix(suffix)).exists():
+                theme.save(picture, path)
         return Markup(floats.figure_float(name, picture, image, self.data))
 
 

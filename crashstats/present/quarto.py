@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -55,13 +54,10 @@ def find_quarto() -> Path:
     return _pinned_quarto()
 
 
-def render(document: Path, formats: Sequence[str]) -> dict[str, Path]:
-    """Render a document beside itself, and return the file of each format.
-
-    `formats` are those that its front matter lists: one call for all is faster than one each.
-    """
+def render(document: Path, to: str) -> Path:
+    """Render a document beside itself, and return the file."""
     done = subprocess.run(
-        [find_quarto(), "render", document.name, "--to", "all"],
+        [find_quarto(), "render", document.name, "--to", QUARTO_FORMATS[to]],
         cwd=document.parent,
         env={"QUARTO_PYTHON": sys.executable} | os.environ | {"SOURCE_DATE_EPOCH": _EPOCH},
         stdin=subprocess.DEVNULL,
@@ -75,7 +71,7 @@ def render(document: Path, formats: Sequence[str]) -> dict[str, Path]:
     if done.returncode:
         reason = log.split("Stack trace:")[0].strip()[-1500:]
         raise RenderError(f"Quarto could not render {document.name}:\n{reason}")
-    return {to: document.with_suffix(f".{to}") for to in formats}
+    return document.with_suffix(f".{to}")
 
 
 def _version(command: str) -> tuple[int, ...]:

@@ -45,7 +45,7 @@ def write_case_sheets(
     with project.working_on(findings.manifest.study) as scratch:
         document = staging.stage(project, scratch) / "case-sheets.qmd"
         document.write_text(text, "utf-8")
-        shutil.move(quarto.render(document, [to])[to], target)
+        shutil.move(quarto.render(document, to), target)
 
 
 def _names(findings: Findings, table: pd.DataFrame) -> list[str]:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -31,14 +32,30 @@ def render_study(
         made = stamp["made"] if stamp.get("key") == key else {}
         made = {to: sha for to, sha in made.items() if _has_checksum(outputs[to], sha)}
         if due := [to for to in formats if to not in made]:
-            folder = staging.stage(project, scratch)
-            document, headline = assemble(project, file, folder, due, stored=stored)
-            finished = quarto.render(document, due)
-            _publish(project, file.name, folder, {finished[to]: outputs[to] for to in due})
+            finished, headline = _render(project, file, scratch, due, stored)
+            _publish(project, file.name, {finished[to]: outputs[to] for to in due})
             made |= {to: file_sha256(outputs[to]) for to in due}
             stamp = {"key": key, "made": made} | _summary(file, manifest, headline, stored)
             stamps.write_stamp(project, f"{file.name}.report", stamp)
     return [outputs[to] for to in formats]
+
+
+def _render(
+    project: Project, file: StudyFile, scratch: Path, formats: Sequence[str], stored: bool
+) -> tuple[dict[str, Path], str]:
+    """Return each format's file, and the headline. Quarto renders one while the next is written.
+
+    Each format has a document of its own: one with the tables of all takes twice as long.
+    """
+    rendering, figures = {}, scratch / "figures"
+    figures.mkdir()
+    with ThreadPoolExecutor(len(formats)) as pool:
+        for to in formats:
+            folder = staging.stage(project, scratch / to)
+            figures = shutil.copytree(figures, folder / "figures")  # so that none is drawn again
+            document, headline = assemble(project, file, folder, [to], stored=stored)
+            rendering[to] = pool.submit(quarto.render, document, to)
+    return {to: future.result() for to, future in rendering.items()}, headline
 
 
 def current_findings(project: Project, study: str) -> "Findings":
@@ -90,7 +107,8 @@ def _has_checksum(path: Path, sha256: str) -> bool:
     return path.is_file() and file_sha256(path) == sha256
 
 
-def _publish(project: Project, name: str, folder: Path, reports: dict[Path, Path]) -> None:
+def _publish(project: Project, name: str, reports: dict[Path, Path]) -> None:
+    folder = next(iter(reports)).parent
     linked = project.output / "tables" / name
     linked.parent.mkdir(parents=True, exist_ok=True)
     if linked.exists():

@@ -56,6 +56,7 @@ def stage(project: Project, scratch: Path) -> Path:
     # Under a hidden folder, Quarto applies the settings only to files that are listed.
     own_files = {"type": "default", "render": ["reports/*.qmd"]}
     settings = _merged({"format": {"docx": _WORD}}, _merged(config(BUNDLE), config(project.root)))
+    scratch.mkdir(exist_ok=True)
     YAML().dump(settings | {"project": own_files}, scratch / CONFIG)
     copy_assets(project, scratch / "reports")
     return scratch / "reports"

@@ -145,7 +145,7 @@ cs.odds_ratios(rows, "fled", ["light"]).plot()
 def test_a_result_in_a_python_cell_of_a_users_own_document_comes_out_right(tmp_path):
     crashes(1400, roads=70).to_csv(tmp_path / "crashes.csv", index=False)
     (tmp_path / "own.qmd").write_text(OWN_DOCUMENT)
-    made = render(tmp_path / "own.qmd", ["html", "pdf"])
+    made = {to: render(tmp_path / "own.qmd", to) for to in ("html", "pdf")}
     assert_a_long_table_crosses_pages_under_its_header(made["pdf"])
     html, pages = made["html"].read_text(), PdfReader(made["pdf"]).pages
     for text in (unescape(html), pages[0].extract_text()):
