@@ -56,10 +56,10 @@ def locate(name: str, spec: Input, folders: Sequence[Path], *, download: bool) -
                     f'The input "{name}" has one sha256, but {spec.path} matches {len(found)} '
                     "files. Remove sha256: the results record the checksum of each file."
                 )
-            return found
+            return with_companions(found)
     for folder in folders[1:]:
         if (moved := folder / path_in_data_folder(spec)).is_file():
-            return [moved]
+            return with_companions([moved])
     if spec.url is not None and (download or _cached(spec).is_file()):
         return [_downloaded(name, spec, spec.url)]
     places = ", ".join(str(folder) for folder in folders)
@@ -68,6 +68,22 @@ def locate(name: str, spec: Input, folders: Sequence[Path], *, download: bool) -
         f'The input "{name}" ({spec.path}) was not found in {places}. Correct its path, or give '
         f"--data or CRASHSTATS_DATA a folder that has {path_in_data_folder(spec)}.{fetch}"
     )
+
+
+def with_companions(files: list[Path]) -> list[Path]:
+    """Add the files that hold a shapefile's attributes and reference system, to be checksummed."""
+    beside = [
+        other
+        for file in files
+        if file.suffix.lower() == ".shp"
+        for other in sorted(file.parent.iterdir())
+        if other.stem == file.stem and is_companion(other)
+    ]
+    return list(dict.fromkeys([*files, *beside]))
+
+
+def is_companion(file: Path) -> bool:
+    return file.suffix.lower() in (".cpg", ".dbf", ".prj", ".shx")
 
 
 def path_in_data_folder(spec: Input) -> str:
@@ -86,7 +102,7 @@ def matching_files(pattern: str, folder: Path) -> list[Path]:
 
 def check_checksum(name: str, spec: Input, path: Path, sha256: str) -> None:
     """Raise unless `sha256`, the checksum of `path`, is the one that the input states, if any."""
-    if spec.sha256 is not None and spec.sha256.lower() != sha256:
+    if spec.sha256 is not None and not is_companion(path) and spec.sha256.lower() != sha256:
         raise DataError(
             f'{path.name} is not the file that the input "{name}" was written for: its sha256 is '
             f"{sha256}, and the study expects {spec.sha256}. It may be damaged, or a new release, "

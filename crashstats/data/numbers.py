@@ -25,7 +25,7 @@ _NO_NUMBER = pa.array(
     ]
 )
 _IDENTIFIER = r"0\d+|\d{12,}"
-_CODE = r"[+-]?\d+([.,]\d+)?"
+_CODE = r"[+-]?(0|[1-9]\d*)([.,]\d+)?"  # "0000" is text, and must not erase every zero
 
 
 def _spelling(mark: str, group: str) -> str:

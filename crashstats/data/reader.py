@@ -75,6 +75,8 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def _series(column: pa.ChunkedArray) -> pd.Series:
+    if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
+        return column.to_pandas().map(bytes.hex, na_action="ignore").astype("str")
     if pa.types.is_decimal(column.type):
         whole = column.type.scale == 0
         column = column.cast(pa.int64() if whole else pa.string())

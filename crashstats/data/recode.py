@@ -5,8 +5,9 @@ A value matches a code whatever its letter case and spacing, and 1, 1.0, "1" and
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
+from itertools import zip_longest
 from numbers import Real
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -80,7 +81,7 @@ def to_levels(
 
 
 def check_spelling(column: pd.Series, codes: Sequence[Code]) -> None:
-    """Raise if a listed word is in no row, and a value that is not listed is spelt much like it.
+    """Raise if a listed word is in no row, and a value that is not listed is one slip from it.
 
     A level for all other values would otherwise take the rows of a mistyped one unseen.
     """
@@ -88,12 +89,31 @@ def check_spelling(column: pd.Series, codes: Sequence[Code]) -> None:
     words = {key(code): code for code in codes if isinstance(code, str)}
     unlisted = [k for k in values if isinstance(k, str) and k not in words]
     for word in (k for k in words if isinstance(k, str) and k not in values):
-        alike = [k for k in unlisted if re.findall(r"\d+", k) == re.findall(r"\d+", word)]
-        for close in get_close_matches(word, alike, n=1, cutoff=0.75):
+        if close := next((k for k in unlisted if _one_slip_apart(word, k)), None):
             raise DataError(
                 f'"{column.name}" has no value "{words[word]}". Did you mean "{values[close]}"? '
                 "Correct it, or remove it."
             )
+
+
+def _one_slip_apart(first: str, second: str) -> bool:
+    """Return whether one letter of a word is added, lost, changed or swapped with the next."""
+    pairs = [
+        pair
+        for pair in zip_longest(first.split(), second.split(), fillvalue="")
+        if len(set(pair)) > 1
+    ]
+    if (
+        len(pairs) != 1
+        or not all(word.isalpha() for word in pairs[0])
+        or max(map(len, pairs[0])) < 4
+    ):
+        return False
+    a, b = pairs[0]
+    for _ in range(2):  # drops what the two share at the start, and then at the end
+        shared = len(commonprefix([a, b]))  # noqa: RUF071 (these are words, not paths)
+        a, b = a[shared:][::-1], b[shared:][::-1]
+    return max(len(a), len(b)) == 1 or (len(a) == 2 and a == b[::-1])
 
 
 def to_numbers(column: pd.Series, unknown: Sequence[Code] = ()) -> pd.Series:

@@ -98,8 +98,13 @@ def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
 
     Text is compared whatever its letter case, as levels are.
     """
-    quoted = ['"' + name.replace('"', '""') + '"' for name in frame.select_dtypes("str")]
-    caseless = ", ".join(f"{name} collate nocase as {name}" for name in quoted)
+    texts = [
+        name
+        for name, kind in frame.dtypes.items()
+        if (kind.categories.dtype if kind == "category" else kind) == "str"
+    ]
+    quoted = ['"' + name.replace('"', '""') + '"' for name in texts]
+    caseless = ", ".join(f"{name}::varchar collate nocase as {name}" for name in quoted)
     rows = f"(select * replace ({caseless}) from cases) cases" if quoted else "cases"
     sql = f"select coalesce((\n{condition}\n)::boolean, false) from {rows} order by __place"
     answer = run_sql(sql, {"cases": frame.assign(__place=np.arange(len(frame)))}, source).frame

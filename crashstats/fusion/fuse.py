@@ -11,6 +11,7 @@ from crashstats.data.headers import folded
 from crashstats.errors import DataError, listed
 from crashstats.fusion import linkage
 from crashstats.fusion.archive import Archive
+from crashstats.fusion.clocks import STAND_IN
 from crashstats.fusion.crashes import Events
 from crashstats.fusion.land_use import link_land_use
 from crashstats.fusion.linkage import Link
@@ -63,7 +64,9 @@ def fuse(
             links.append(link_land_use(events.places, sources["land_use"], settings.land_use))
     if not links:
         raise DataError("There is nothing to join. Give traffic, weather or land_use.")
-    counts = np.bincount(events.times.clock.dropna().minute, minlength=60)
+    counts = np.bincount(
+        events.times.clock[events.times.fault != STAND_IN].dropna().minute, minlength=60
+    )
     minutes = pd.DataFrame({"minute": np.arange(60), "n": counts})
     account = linkage.stacked([link.linkage for link in links])
     return Fused(_joined(crashes, links), account, minutes, places, others)

@@ -72,6 +72,8 @@ class Traffic(Role):
     """The column of the standard deviation of speed within an interval."""
     interval_min: float | None = Field(None, gt=0, le=1440)
     """The length of an interval, in minutes."""
+    step_min: float | None = Field(None, gt=0, le=1440)
+    """The minutes from one interval to the next, if each is only a sample of that time."""
     stamp: Literal["start", "end"] | None = None
     """Whether `time` is the start or the end of an interval."""
     buffer_min: float = Field(15, ge=0, le=1440)
@@ -84,8 +86,8 @@ class Traffic(Role):
     @model_validator(mode="after")
     def _is_vehicles_or_intervals(self) -> Self:
         if self.interval_min is None:
-            if self.count or self.speed_sd or self.stamp:
-                raise ValueError("count, speed_sd and stamp describe intervals: give interval_min")
+            if self.count or self.speed_sd or self.stamp or self.step_min:
+                raise ValueError("count, speed_sd, stamp and step_min need interval_min")
         elif self.stamp is None:
             raise ValueError('say whether time is the "start" or "end" of an interval, with stamp')
         elif self.count is None and (self.heavy or self.speed_sd or not self.speed):
@@ -115,6 +117,8 @@ class Weather(Role):
     """The columns to interpolate from the two nearest stations."""
     categories: list[str] = Field(default_factory=list)
     """The columns to take from the nearest station."""
+    real_values: list[float] = Field(default_factory=list)
+    """Values that look like codes for "not measured" but are real, such as a visibility of 9999."""
     max_distance_m: float = Field(50_000, gt=0)
     """The farthest that a station may be from a crash."""
     max_age_min: float = Field(180, ge=0, le=44_640)

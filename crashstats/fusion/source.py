@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from crashstats.data.cells import Cells, typed_columns
 from crashstats.data.headers import find_column
 from crashstats.data.inputs import Input
+from crashstats.data.numbers import numeric_codes
 from crashstats.data.reader import read_files
-from crashstats.data.recode import matches
 from crashstats.data.sql import run_sql
 from crashstats.errors import DataError, listed
 
@@ -44,7 +44,8 @@ class Source:
             raise DataError(f"{self} needs at least one row, and a different name for each column.")
         frame, codes = self.data.reset_index(drop=True).rename(columns=str), self.spec.missing
         for name, column in frame.items() if codes else ():
-            if column.dtype.kind not in "bM" and (coded := matches(column, codes)).any():
+            coded = column.isin(numeric_codes(codes) if column.dtype.kind in "iuf" else codes)
+            if coded.any():
                 frame[name] = column.mask(coded)
         return frame
 

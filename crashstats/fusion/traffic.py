@@ -151,9 +151,12 @@ class TrafficLinker:
         windows = pairs.reset_index(names="pair").merge(self.survey, on="post")
         minutes = np.maximum((windows["last"] - windows["first"]) / MINUTE, keys.window_min)
         batch = (windows.timed / minutes * keys.window_min).cumsum() // _READINGS_A_PASS
-        asked = windows[["crash", "row", "opens", "closes"]].assign(batch=batch)
-        asked = asked.reset_index(names="window").merge(pieces)
-        asked = asked[~asked.window.isin(asked.window[_beyond(asked, asked.opens, asked.closes)])]
+        asked = windows[["pair", "crash", "row", "first", "last", "opens", "closes"]]
+        asked = asked.assign(batch=batch).reset_index(names="window").merge(pieces)
+        # One lane whose record starts or ends in the window would lower the whole post's flow.
+        begun = asked.window[(asked.high > asked["first"]) & (asked.low <= asked["last"])]
+        cut_short = _beyond(asked, asked.opens, asked.closes) & asked.window.isin(begun)
+        asked = asked[~asked.pair.isin(asked.pair[cut_short])]
         parts = []
         for _, part in list(asked.groupby("batch")) or [(0, asked)]:
             table = pa.Table.from_pandas(part[["window", "quarter", "low", "high"]])

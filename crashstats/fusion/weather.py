@@ -15,7 +15,7 @@ from crashstats.fusion.sites import Sites
 from crashstats.fusion.source import Source
 
 _AT_THE_STATION_M = 0.001
-_CODES = (99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99_999, 999_999)
+_CODES = (99, 99.9, 99.99, 999, 999.9, 8888, 9999, 9999.9, 99_999, 999_999)
 
 
 def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather) -> Link:
@@ -35,7 +35,7 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     for name in [*keys.numbers, *keys.categories]:
         is_number = name in keys.numbers
         values = (
-            _numbers(source, frame, name)
+            _numbers(source, frame, name, keys.real_values)
             if is_number
             else source.column(frame, name, "categories").array
         )
@@ -56,17 +56,19 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     return Link(pd.DataFrame(columns), linkage.stacked(parts))
 
 
-def _numbers(source: Source, frame: pd.DataFrame, name: str) -> Floats:
+def _numbers(source: Source, frame: pd.DataFrame, name: str, real: list[float]) -> Floats:
     """Return a measure, unless it holds what looks like a code for "not measured"."""
     values = source.numbers(frame, name, "numbers")
-    coded = np.isin(values.round(2), _CODES) | np.isin(-values.round(2), _CODES)
+    coded = np.isin(np.abs(values).round(2), _CODES) & ~np.isin(values, real)
     rest = values[~coded & ~np.isnan(values)]
     for code in np.unique(values[coded]) if len(rest) else ():
-        # A visibility of 9999 m is real, and lies near other real values.
-        if max(rest.min() - code, code - rest.max()) > max(1.5 * np.ptp(rest), abs(code) / 2):
+        low, high = np.quantile(rest, [0.01, 0.99], method="nearest")
+        apart = max(low - code, code - high) > max(high - low, abs(code) / 2)
+        if apart and not np.isclose(rest, code, rtol=0.1).any():
             raise DataError(
-                f'{source}: "{name}" has the value {code:g}, far from its others ({rest.min():g} '
-                f"to {rest.max():g}). If it means that nothing was measured, list it under missing."
+                f'{source}: "{name}" has the value {code:g}, far from its others (mostly {low:g} '
+                f"to {high:g}). If it means that nothing was measured, list it under missing, and "
+                "if it is real, under real_values."
             )
     return values
 

@@ -1,7 +1,7 @@
 """Jinja templates filled as Markdown, so that no mistake in one leaves a silent hole."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from numbers import Integral, Real
 from pathlib import Path
@@ -21,6 +21,11 @@ from crashstats.present.escaping import markdown_text
 _FORMATTERS = (
     "number", "count", "percent", "significant", "ratio", "p_value", "interval", "estimate",
     "series",
+)  # fmt: skip
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_MISTAKES = (
+    jinja2.TemplateError, RenderError, TypeError, ValueError, LookupError, ArithmeticError,
+    RecursionError,
 )  # fmt: skip
 
 
@@ -55,7 +60,7 @@ def filled(template: str, search: Sequence[Path], names: Mapping[str, Any]) -> s
     try:
         _check_nothing_is_dropped(environment, template)
         return environment.get_template(template).render(names)
-    except (jinja2.TemplateError, RenderError, TypeError, ValueError, LookupError) as error:
+    except _MISTAKES as error:
         places = [(f.f_code.co_filename, line) for f, line in walk_tb(error.__traceback__)]
         own = (getattr(error, "name", None) or template, getattr(error, "lineno", 1))
         file, line = next((p for p in reversed(places) if p[0].endswith(".qmd")), own)
@@ -79,7 +84,7 @@ def _check_nothing_is_dropped(environment: jinja2.Environment, template: str) ->
     own, *parents = _lineage(environment, template)
     blocks = [block.name for parent in parents for block in parent.find_all(nodes.Block)]
     body = dropwhile(lambda node: not isinstance(node, nodes.Extends), own.body)
-    for node in body if parents else ():
+    for node in _outside_blocks(body) if parents else ():
         if isinstance(node, nodes.Block) and node.name not in blocks:
             problem = f'There is no block "{node.name}". {suggestion(node.name, blocks)}'
         elif isinstance(node, nodes.Output) and any(map(_is_text, node.nodes)):
@@ -87,6 +92,13 @@ def _check_nothing_is_dropped(environment: jinja2.Environment, template: str) ->
         else:
             continue
         raise jinja2.TemplateSyntaxError(problem, node.lineno, template)
+
+
+def _outside_blocks(body: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
+    for node in body:
+        yield node
+        if isinstance(node, nodes.If | nodes.For | nodes.With):
+            yield from _outside_blocks(node.iter_child_nodes())
 
 
 def _lineage(environment: jinja2.Environment, template: str) -> list[nodes.Template]:
@@ -102,4 +114,4 @@ def _lineage(environment: jinja2.Environment, template: str) -> list[nodes.Templ
 
 
 def _is_text(node: nodes.Node) -> bool:
-    return not isinstance(node, nodes.TemplateData) or bool(node.data.strip())
+    return not isinstance(node, nodes.TemplateData) or bool(_COMMENT.sub("", node.data).strip())

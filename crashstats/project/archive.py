@@ -139,7 +139,7 @@ def _inputs(project: Project, file: StudyFile) -> Members:
                 reversed(pattern.parts), (*reversed(path.parts), *pattern.parts), strict=False
             )
             parts = [found if set(part) & set("*?[") else part for part, found in pairs]
-            members[posixpath.join(*reversed(parts))] = path
+            members[posixpath.join(*reversed(parts[1:]), path.name)] = path
     return members
 
 

@@ -59,9 +59,10 @@ class Project:
     def tables(self, name: str) -> Path:
         return self.root / "tables" / name
 
-    def replaced(self, name: str) -> Path:
-        """The ignored copy of stored tables that a recomputation did not agree with."""
-        return self.local / "replaced" / name
+    def replaced(self, name: str, later: int = 0) -> Path:
+        """The latest, or a `later`, copy of stored tables that a recomputation disagreed with."""
+        folder = self.local / "replaced" / name
+        return folder / str(max((int(p.name) for p in folder.glob("[0-9]*")), default=0) + later)
 
     def private(self, name: str) -> Path:
         """The ignored folder of a study's case-by-case results."""

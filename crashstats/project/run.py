@@ -64,8 +64,9 @@ def run_study(project: Project, file: StudyFile, *, named: bool, accept_stored: 
         paths = [path for files in context.files.values() for path in files]
         origin = origin_of(file, context, stamps.checksums(project, file.name, paths).__getitem__)
         stored = _intact_manifest(project.tables(file.name), origin)
-        stamp = {"of": stamps.fingerprint(stored)}
-        if stored and stamps.read_stamp(project, f"{file.name}.run") == stamp:
+        if stored and stamps.read_stamp(project, f"{file.name}.run") == _stamp(
+            project, file, stored
+        ):
             return Status.CURRENT
         return _recompute(project, file, context, origin, stored, scratch)
 
@@ -150,13 +151,16 @@ def _recompute(
     agree = stored is not None and _agree(tables, fresh)
     disputed = not agree and _manifest_of(tables, origin) is not None
     if disputed:  # the same study and inputs gave other numbers, which someone may need to explain
-        shutil.rmtree(project.replaced(file.name), ignore_errors=True)
-        shutil.copytree(tables, project.replaced(file.name))
+        shutil.copytree(tables, project.replaced(file.name, 1))
     if not agree:
         project.replace_tables(file.name, fresh)
-    stamp = {"of": stamps.fingerprint(read_manifest(tables))}
-    stamps.write_stamp(project, f"{file.name}.run", stamp)
+    stamps.write_stamp(project, f"{file.name}.run", _stamp(project, file, read_manifest(tables)))
     return Status.CONFIRMED if agree else Status.REPLACED if disputed else Status.COMPUTED
+
+
+def _stamp(project: Project, file: StudyFile, manifest: Manifest) -> dict[str, str]:
+    private = sorted(path.name for path in project.private(file.name).glob("*.csv"))
+    return {"of": stamps.fingerprint(manifest, private)}
 
 
 def _agree(stored: Path, fresh: Path) -> bool:

@@ -82,6 +82,7 @@ def maximise(
     """
     point, (value, derivatives), radius = start, objective(start), 4.0
     path: list[tuple[Floats, Floats]] = []
+    settled = 0
     for _ in range(500):
         gradient, covariance = derivatives()
         path.append((point, gradient))
@@ -89,7 +90,9 @@ def maximise(
         gain, length = abs(gradient @ step), shift(step)
         if gain < 1e-7 and length > 0.5 and not finite:
             return point, covariance, step
-        if gain < 1e-15:
+        # Approximate steps converge slowly enough for the last digits to depend on the processor.
+        settled += int(gain < 1e-15)
+        if settled > _MEMORY * finite or gain < 1e-24:
             return point + step, covariance, np.zeros(len(step))
         if length > radius:  # a long first step can land where probabilities round to 0 or 1
             step, radius = step * radius / length, radius * 1.5

@@ -6,6 +6,7 @@ from scipy.special import expit
 
 from crashstats.stats.design import Floats
 from crashstats.stats.regression import Regression
+from crashstats.stats.sample import is_factor
 from crashstats.stats.terms import Slot
 from crashstats.stats.variance import design_columns, standard_errors
 from crashstats.stats.wald import wald
@@ -16,6 +17,7 @@ def marginal_effects(model: Regression) -> pd.DataFrame:
 
     For a level, every row is moved to it from the reference. For a number, it is the derivative,
     over the rows where the number is known. Errors are by the delta method, with the rows fixed.
+    An effect is "unseen" if it needs a cell of an interaction that has no rows.
     """
     slots, effects = [], []
     for name, coding in model.terms.codings.items():
@@ -26,9 +28,15 @@ def marginal_effects(model: Regression) -> pd.DataFrame:
             means = [_mean_at(model, slot) for slot in own]
             reference = means[[slot.status for slot in own].index("reference")]
             found = [mean - reference for mean in means]
+        own = [
+            slot._replace(status="unseen")
+            if slot.status == "estimated" and not all(_seen(model, s) for s in _compared(own, slot))
+            else slot
+            for slot in own
+        ]
         slots += own
         effects += [
-            effect * (np.nan if slot.status in ("empty", "aliased") else 1)
+            effect * (np.nan if slot.status in ("empty", "aliased", "unseen") else 1)
             for slot, effect in zip(own, found, strict=True)
         ]
     estimates, gradients = np.array(effects)[:, 0], np.array(effects)[:, 1:]
@@ -36,6 +44,26 @@ def marginal_effects(model: Regression) -> pd.DataFrame:
     columns = wald(estimates, np.where(errors > 0, errors, np.nan), model.df)
     about = {"outcome": model.tally.sample.classes[1]} | design_columns(model.tally.sample.survey)
     return pd.DataFrame(slots).assign(**columns, **about)
+
+
+def _compared(own: list[Slot], slot: Slot) -> list[Slot]:
+    return [slot, *(other for other in own if other.status == "reference")]
+
+
+def _seen(model: Regression, slot: Slot) -> bool:
+    """Return whether the rows fix a level or a slope at each value of what it interacts with."""
+    rows = model.tally.patterns[model.tally.weights.any(axis=1)]
+    own = rows[slot.variable]
+    at = {"level": own == slot.level, "unknown": own.isna()}.get(slot.role, own.notna())
+    for pair in (term for term in model.terms.terms if len(term) == 2 and slot.variable in term):
+        other = rows[pair[pair[0] == slot.variable]]
+        cell = pd.factorize(other if is_factor(other) else other.isna(), use_na_sentinel=False)[0]
+        if set(cell[at]) != set(cell):
+            return False
+        for number in (column[at] for column in (own, other) if not is_factor(column)):
+            if (number.groupby(cell[at]).nunique() == 1).any():
+                return False
+    return True
 
 
 def _mean_at(model: Regression, slot: Slot) -> Floats:

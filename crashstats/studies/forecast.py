@@ -84,7 +84,9 @@ def _seen(findings: Findings, name: str, levels: list[str]) -> Seen:
     spec, label = findings.study.variables.get(name, Variable()), findings.labels.name(name)
     if not len(span := findings.rows("ranges", variable=name)):
         return Seen(spec, label, levels)
-    codes = [code for source in findings.study.inputs.values() for code in source.missing]
+    inputs, fusion = findings.study.inputs, getattr(findings.study, "fusion", None)
+    of_cases = [fusion.inputs["crashes"]] if fusion else inputs
+    codes = [code for source in of_cases for code in inputs[source].missing]
     spec = spec.model_copy(update={"unknown": [*spec.unknown, *codes]})
     lowest, highest = span[["lowest", "highest"]].iloc[0]
     slack = 1e-11 * max(abs(lowest), abs(highest))  # stored numbers have 12 digits

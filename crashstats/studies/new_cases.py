@@ -17,7 +17,7 @@ from crashstats.stats.patterns import collapse
 from crashstats.studies.schema import Variable
 
 _UNCOVERED = "\0"
-_YES_OR_NO = {"yes", "no", "true", "false"}
+_TRUTHS = {"true": {"true", "yes", "1"}, "false": {"false", "no", "0"}}
 
 
 @dataclass(frozen=True)
@@ -130,19 +130,20 @@ def _levels(values: pd.Series, seen: Seen) -> pd.Series:
     by_name = to_levels(values, names, other=_UNCOVERED)
     found = by_code.astype("str").mask(by_code == _UNCOVERED, by_name.astype("str"))
     # TRUE under "Driver's alcohol" must not pass for the code 1, which may mean "Within limit".
-    said = values.astype("str").str.strip().str.lower().isin(["true", "false"])
-    found = found.mask(said & ~found.isin(_true_or_false(seen)))
+    said = values.astype("str").str.strip().str.lower()
+    for word, meanings in _TRUTHS.items():
+        found = found.mask((said == word) & ~found.isin(_meaning(seen, meanings)))
     return found.astype("category").cat.set_categories(seen.levels)
 
 
-def _true_or_false(seen: Seen) -> list[str]:
-    """Return the levels that are a yes or a no, by their name or by their code."""
+def _meaning(seen: Seen, words: set[str]) -> list[str]:
+    """Return the levels that are named, or that have a code in words, as one of `words`."""
     codes = seen.spec.levels or {}
     return [
         level
         for level in seen.levels or []
-        if {folded(str(name)) for name in (level, *codes.get(level, []))} & _YES_OR_NO
-        or level in ("0", "1")
+        if folded(level) in words
+        or any(str(code).isalpha() and folded(str(code)) in words for code in codes.get(level, []))
     ]
 
 

@@ -275,3 +275,15 @@ def test_several_values_may_make_one_event():
 def test_a_habit_from_r_gets_a_pointer(call, message):
     with pytest.raises(cs.CrashstatsError, match=message):
         call(counted(a=(3, 1), b=(2, 2)))
+
+
+@pytest.mark.parametrize("order", ["abc", "bac", "cab"])
+def test_a_marginal_effect_that_needs_an_empty_cell_is_not_given(order):
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame({"x": rng.choice(list("abc"), 600), "z": rng.choice(list("uv"), 600)})
+    data = data.assign(y=rng.random(600) < 0.3).query("x != 'c' or z == 'u'")
+    data["x"] = pd.Categorical(data["x"], list(order))
+    found = cs.logit(data, "y", interactions=[("x", "z")]).marginal_effects().tidy()
+    given = found[found["status"] == "estimated"]
+    assert set(given["level"]) == (set() if order[0] == "c" else {order[1]})
+    assert found.loc[found["status"] == "unseen", "estimate"].isna().all()

@@ -130,3 +130,10 @@ def test_a_crss_year_is_downloaded_checked_and_merged(server, tmp_path, monkeypa
     with pytest.raises(cs.CrashstatsError, match="2016 to 2024"):
         cs.read_nhtsa(2015)
     assert server.asked == ["/2021.zip"] * 2
+
+
+def test_a_shapefiles_attributes_are_among_its_inputs(tmp_path):
+    for name in ("land.shp", "land.dbf", "land.prj", "land.txt", "other.dbf"):
+        (tmp_path / name).touch()
+    found = locate("land", Input(path="land.shp"), [tmp_path], download=False)
+    assert [file.name for file in found] == ["land.shp", "land.dbf", "land.prj"]

@@ -277,3 +277,11 @@ def test_the_agencies_files_read_as_published(real_data):
     assert "06" in set(madrid["LESIVIDAD*"])
     britain = cs.read_table(real_data / "agencies/stats19-casualties-2022.zip")
     assert (len(britain), britain["accident_reference"].dtype) == (61_352, "str")
+
+
+def test_a_padded_code_erases_no_zero_and_bytes_become_text(tmp_path):
+    (tmp_path / "c.csv").write_text("hhmm,killed\n0000,0\n1230,1\n0915,0\n")
+    found = cs.read_table(tmp_path / "c.csv", missing=["0000"])
+    assert (found["hhmm"].isna().tolist(), found["killed"].tolist()) == ([1, 0, 0], [0, 1, 0])
+    pd.DataFrame({"id": [1, 2], "geometry": [b"\xff\x01", None]}).to_parquet(tmp_path / "g.parquet")
+    assert cs.read_table(tmp_path / "g.parquet")["geometry"].dropna().tolist() == ["ff01"]

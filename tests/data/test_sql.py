@@ -109,3 +109,9 @@ def test_a_condition_is_false_where_it_is_null():
 def test_a_condition_with_a_subquery_stays_aligned_with_its_rows():
     condition = "id in (select max(id) from cases group by light having light = 'Dark')"
     assert rows_where(condition, CRASHES, "It").tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+def test_a_condition_ignores_letter_case(kind):
+    rows = pd.DataFrame({"harm": ["Fatal", "FATAL", "None", None]}, dtype=kind)
+    assert rows_where("harm = 'fatal'", rows, "").tolist() == [True, True, False, False]

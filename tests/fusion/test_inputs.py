@@ -10,7 +10,8 @@ import shapely
 from pyproj import Transformer
 
 import crashstats as cs
-from crashstats.fusion import archive, traffic
+from crashstats.fusion import readings as opening
+from crashstats.fusion import traffic
 
 PLACE = {"crs": "EPSG:4326"}
 CLOCK = {"timezone": "Europe/Madrid"}
@@ -65,7 +66,7 @@ def test_the_window_holds_its_start_and_not_its_end():
 @pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
 @pytest.mark.parametrize("sql", [None, "select * from traffic where speed > 0;"])
 def test_a_streamed_glob_gives_the_same(suffix, sql, tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "LARGEST_READ_WHOLE", 0)
+    monkeypatch.setattr(opening, "LARGEST_READ_WHOLE", 0)
     for name, part in {"a": VEHICLES[:3], "b": VEHICLES[1:]}.items():
         write = part.to_parquet if suffix == "parquet" else part.to_csv
         write(tmp_path / f"{name}.{suffix}", index=False)

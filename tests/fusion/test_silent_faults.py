@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import crashstats as cs
-from crashstats.fusion import archive
+from crashstats.fusion import readings as opening
 
 PLACE, CLOCK = {"crs": "EPSG:4326"}, {"timezone": "UTC"}
 SITE = pd.DataFrame({"id": ["a"], "x": [-3.7], "y": [40.4]})
@@ -45,7 +45,7 @@ def test_a_code_under_missing_is_missing_in_any_format(form, tmp_path, monkeypat
     else:
         readings.astype({"speed": "float32" if form == "single" else float}).to_parquet(source)
     if form == "streamed csv":
-        monkeypatch.setattr(archive, "LARGEST_READ_WHOLE", 0)
+        monkeypatch.setattr(opening, "LARGEST_READ_WHOLE", 0)
     found = joined(readings if form == "frame" else source, speed="speed", missing=[199.9]).iloc[0]
     assert [found.mean_speed, found.speed_sd, found.flow] == [90, 0, 600]
     assert cs.read_table(source, missing=["199.9"]).speed.max() == 90
@@ -143,6 +143,9 @@ def test_a_weather_code_is_refused_until_it_is_listed_and_a_real_9999_is_not():
         weather([12, 14, -9999])
     assert weather([12, 14, -9999], missing=[-9999]) == 14
     assert weather([400, 8000, 9999]) == 9999
+    assert weather([800, 3000, 9999], real_values=[9999]) == 9999
+    with pytest.raises(cs.CrashstatsError, match="has the value -9999"):
+        weather([12, -8888, -9999])
 
 
 @pytest.mark.parametrize("zone", ["MDT", "UTC-7"])
@@ -153,3 +156,34 @@ def test_no_zone_of_another_offset_is_suggested(zone):
             detectors=cs.Source(SITE, **PLACE),
             traffic=cs.Source(steady(), **CLOCK),
         )
+
+
+def test_one_lane_is_not_taken_for_the_road_when_the_others_record_ends():
+    lanes = pd.concat([SITE, SITE.assign(id="b")])
+    ended = steady().assign(detector="b")[lambda v: v.time < "2023-05-02 10:40"]
+    assert joined(pd.concat([steady(), ended]), sites=lanes).flow.isna().all()
+
+
+def test_copies_are_found_by_a_record_id_or_by_all_coming_twice():
+    rng = np.random.default_rng(2)
+    times = pd.Timestamp("2023-05-02 10:00") + pd.to_timedelta(rng.integers(7200, size=7000), "s")
+    bare = pd.DataFrame({"detector": "a", "time": times})
+    numbered, flow = bare.reset_index(), joined(bare).flow[0]
+    assert joined(pd.concat([numbered, numbered[::7]])).flow[0] == flow
+    assert joined(pd.concat([bare, bare])).flow[0] == flow
+
+
+def test_every_detectors_step_is_checked_unless_readings_are_samples():
+    keys = {"interval_min": 15, "stamp": "start", "count": "n"}
+    sites, hourly = pd.concat([SITE, SITE.assign(id="b", y=40.41)]), QUARTERS[::4]
+    with pytest.raises(cs.CrashstatsError, match='"b", readings are 60 minutes apart'):
+        joined(pd.concat([QUARTERS, hourly.assign(detector="b")]), sites=sites, **keys)
+    with pytest.raises(cs.CrashstatsError, match=r"0\.5 minutes apart"):
+        joined(steady("30s"))
+    assert joined(QUARTERS, **keys | {"interval_min": 5, "step_min": 15}).flow[0] == 1800
+
+
+def test_a_twelve_hour_clock_is_read_from_parquet_too(tmp_path):
+    readings = steady().assign(day="2023-05-02", time=lambda v: v.time.dt.strftime("%I:%M:%S %p"))
+    readings.to_parquet(tmp_path / "v.parquet")
+    assert joined(tmp_path / "v.parquet", crashes("12:15"), date="day").flow[0] == 600

@@ -74,6 +74,8 @@ def test_one_faulty_study_does_not_stop_another(project):
         ('{{ rows("odds_ratios")[0].ci_low }}', 'Did you mean "conf_low"'),
         (EXTENDS + "{% block discusion %}Mine{% endblock %}", 'line 2: There is no block "discus'),
         (EXTENDS + "# Conclusion", "outside a block"),
+        (EXTENDS + "<!-- Fine -->\n{% if n %}Lost{% endif %}", "line 3: Text outside a block"),
+        ("{{ 1 / (n - n) }}", "line 1: division by zero"),
         ("{% if %}", "small.qmd, line 1"),
         ("{{ study.__class__.__mro__ }}", "unsafe"),
         ("See @tbl-nothing.", "tbl-nothing"),

@@ -27,7 +27,7 @@ def test_a_result_beyond_tolerance_is_rewritten(project, tables):
     forged = contents_of(tables)
     assert "DID NOT AGREE" in crashstats(project, "run").out
     assert contents_of(tables) == before
-    assert contents_of(project / ".crashstats/replaced/small") == forged
+    assert contents_of(project / ".crashstats/replaced/small/1") == forged
 
 
 def test_an_edited_table_is_recomputed(project, tables):

@@ -11,6 +11,8 @@ from pypdf import PdfReader
 from crashstats.bundle import BUNDLE
 from crashstats.models.ensemble import Ensemble
 from crashstats.results.store import read_frames
+from crashstats.studies.new_cases import NewCases, Seen
+from crashstats.studies.schema import Variable
 
 STUDY = """\
 kind: responsibility
@@ -186,3 +188,13 @@ def test_a_blank_that_is_a_level_is_scored_and_a_dash_may_be_typed_plainly(tmp_p
     assert crashstats(tmp_path, "run").code == 0
     found = scored(tmp_path, "PLACE,SPEED\n,50\nkerb-side,50\n")
     assert found["identical_cases"].tolist() == ["A: 40", "B: 20; E: 20"]
+
+
+def test_true_is_never_read_as_no():
+    seen = {"x": Seen(Variable(levels={"No": [1], "Yes": [2]}), "X", ["No", "Yes"])}
+    assert not NewCases.of(pd.DataFrame({"x": [True]}), seen, "").complete[0]
+    seen = {"x": Seen(Variable(levels={"No": [0], "Yes": [1]}), "X", ["No", "Yes"])}
+    assert list(NewCases.of(pd.DataFrame({"x": [True, False]}), seen, "").predictors.x) == [
+        "Yes",
+        "No",
+    ]

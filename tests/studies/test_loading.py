@@ -176,6 +176,8 @@ def test_a_level_for_the_rest_does_not_swallow_a_mistyped_value():
     values = ["TURNING", "ANGLE", "REAR END", "ROAD 11"]
     with pytest.raises(CrashstatsError, match=r'no value "ANGEL"\. Did you mean "ANGLE"'):
         recoded(values, levels={"Crossing": ["TURNING", "ANGEL"]}, other="Other")
+    for listed, held in (("Northbound", "Southbound"), ("Female", "Male"), ("Type A", "Type B")):
+        assert list(recoded([held], levels={"Own": [listed]}, other="Other")) == ["Other"]
     absent = recoded(values, levels={"Crossing": ["TURNING", "HEAD ON", "ROAD 1"]}, other="Other")
     assert list(absent) == ["Crossing", "Other", "Other", "Other"]
 

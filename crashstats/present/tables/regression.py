@@ -15,6 +15,8 @@ from crashstats.present.tables.variables import (
     level_label,
 )
 
+_UNSEEN = "A dash marks an effect that needs a combination of interacting values that no row has."
+
 
 def regression_table(
     ratios: pd.DataFrame, tests: pd.DataFrame, fits: pd.DataFrame, labels: Labels
@@ -79,7 +81,7 @@ def marginal_table(frame: pd.DataFrame, labels: Labels) -> Table:
         f"Average marginal effects on {labels.outcome}",
         [Column("Variable", "left"), Column("Change (95% CI)"), Column("p")],
         grouped_rows(records, labels, rows_of),
-        [note, *design_notes(frame)],
+        [note, *[_UNSEEN] * bool((frame["status"] == "unseen").any()), *design_notes(frame)],
     )
 
 

@@ -59,7 +59,9 @@ def great_table(table: Table, titled: bool = False) -> GT:
     for note in table.notes:
         made = made.tab_source_note(html(xml_text(note)))
     if bold := [i for i, row in enumerate(table.rows) if row.style in ("group", "total")]:
-        made = made.tab_style(style.text(weight="bold"), loc.body(rows=bold))
+        made = made.tab_style(
+            style.css("font-weight: bold; overflow: visible;"), loc.body(rows=bold)
+        )
     return made.tab_header(html(xml_text(table.caption))) if titled else made
 
 
@@ -68,6 +70,8 @@ def _cells(table: Table, row: Row) -> list[str]:
         xml_text(cell) if column.align == "left" else xml_text(cell).replace(" ", "&nbsp;")
         for column, cell in zip(table.columns, table.cells(row), strict=True)
     ]
+    if row.style == "group":  # it runs across the empty cells beside it, and widens no column
+        cells[0] = f'<div style="width:0;white-space:nowrap">{cells[0]}</div>'
     if row.indent:
         cells[0] = f'<div style="padding-left:{row.indent}em">{cells[0]}</div>'
     return cells

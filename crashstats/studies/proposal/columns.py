@@ -8,7 +8,7 @@ import pandas as pd
 
 from crashstats.data.recode import holds_measurements, key
 from crashstats.levels import level_name, natural_order
-from crashstats.studies.proposal.names import hints, is_count, is_id, label
+from crashstats.studies.proposal.names import column_label, hints, is_count, is_id, label
 
 # A column with more than FEW_VALUES keeps only its MOST_LEVELS commonest as levels of their own.
 FEW_VALUES = 25
@@ -208,4 +208,4 @@ def in_order(common: list[Any]) -> list[Any]:
 
 
 def _keys(name: str, unknown: list[Any], **keys: Any) -> dict[str, Any]:
-    return {"label": label(name), **keys, **({"unknown": unknown} if unknown else {})}
+    return {"label": column_label(name), **keys, **({"unknown": unknown} if unknown else {})}

@@ -21,7 +21,7 @@ from crashstats.studies.proposal.columns import (
     named_levels,
     unknown_values,
 )
-from crashstats.studies.proposal.names import hints, is_id, label, words
+from crashstats.studies.proposal.names import column_label, hints, is_id, words
 from crashstats.studies.schema import Outcome, Variable
 
 MOST_CLASSES = 20
@@ -89,7 +89,12 @@ def _outcome(column: pd.Series, event: list[str], blank: str | None) -> dict[str
     if not event and sorted(map(str, map(key, values))) == ["0.0", "1.0"]:
         event = ["1"]
     _check_outcome(column, list(values), event, blank)
-    keys = {"column": column.name, "label": label(column.name), "unknown": unknown, "blank": blank}
+    keys = {
+        "column": column.name,
+        "label": column_label(column.name),
+        "unknown": unknown,
+        "blank": blank,
+    }
     spelt = {key(value): value for value in values.tolist()}
     keys["event"] = [spelt.get(key(value), value) for value in event]
     return {name: value for name, value in keys.items() if value}

@@ -43,6 +43,10 @@ def is_id(name: str) -> bool:
 
 def label(name: str) -> str:
     """Return a column's name or a value as a report might print it."""
-    spaced = " ".join(name.removesuffix("_I").replace("_", " ").split()) or name  # _I marks a flag
+    spaced = " ".join(name.replace("_", " ").split()) or name
     is_word = len(spaced) > 3 and (spaced.isupper() or spaced.islower())
     return spaced.capitalize() if is_word else spaced
+
+
+def column_label(name: str) -> str:
+    return label(name.removesuffix("_I") or name)  # some agencies mark a flag so
