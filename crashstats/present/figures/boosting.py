@@ -73,7 +73,9 @@ def dependence_figure(dependence: pd.DataFrame, names: Sequence[str], labels: La
                 axes.set(ylim=scale, ylabel=_HALF, xlabel=_cut(labels.with_unit(name), 34))
             else:
                 _dots(axes, rows[_LIMITS] / 2, PALETTE[0])
-                axes.set_yticks(range(len(rows)), [_broken(level, 22) for level in rows["level"]])
+                levels = [_broken(level, 22) for level in rows["level"]]
+                tight = {"fontsize": 6.5, "linespacing": 0.85} if "\n" in "".join(levels) else {}
+                axes.set_yticks(range(len(rows)), levels, minor=False, **tight)
                 axes.set(xlim=scale, xlabel=_HALF)
                 axes.locator_params("x", nbins=3)
 
