@@ -32,6 +32,11 @@ def find_column(name: str, columns: Iterable[str], source: str, role: str) -> st
     return by_folded[folded(name)]
 
 
+def sql_name(name: str) -> str:
+    """Return a column's name, quoted for SQL."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def reach(row: Sequence[str]) -> int:
     """Return the position, from 1, of the last cell that holds anything; 0 in a blank row."""
     return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crashstats.data import joins
-from crashstats.data.headers import column_names
+from crashstats.data.headers import column_names, sql_name
 from crashstats.data.reader import to_frame
 from crashstats.errors import StudyError, listed
 
@@ -99,13 +99,12 @@ def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
     Text is compared whatever its letter case, as levels are.
     """
     texts = [
-        name
+        sql_name(name)
         for name, kind in frame.dtypes.items()
         if (kind.categories.dtype if kind == "category" else kind) == "str"
     ]
-    quoted = ['"' + name.replace('"', '""') + '"' for name in texts]
-    caseless = ", ".join(f"{name}::varchar collate nocase as {name}" for name in quoted)
-    rows = f"(select * replace ({caseless}) from cases) cases" if quoted else "cases"
+    caseless = ", ".join(f"{name}::varchar collate nocase as {name}" for name in texts)
+    rows = f"(select * replace ({caseless}) from cases) cases" if texts else "cases"
     sql = f"select coalesce((\n{condition}\n)::boolean, false) from {rows} order by __place"
     answer = run_sql(sql, {"cases": frame.assign(__place=np.arange(len(frame)))}, source).frame
     if answer.shape != (len(frame), 1):

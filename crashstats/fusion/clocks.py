@@ -68,8 +68,8 @@ def time_zone(source: Source) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         # The nearest spelling of an abbreviation, such as MST for MDT, is another offset.
-        cities = sorted(zone for zone in available_timezones() if not zone.startswith("Etc"))
-        hint = suggestion(name, [z for z in cities if "/" in z]) if "/" in name else _ZONE_HINT
+        cities = sorted(z for z in available_timezones() if "/" in z and not z.startswith("Etc"))
+        hint = suggestion(name, cities) if "/" in name else _ZONE_HINT
         raise DataError(f'{source}: "{name}" is not an IANA time zone. {hint}') from None
 
 

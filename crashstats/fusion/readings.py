@@ -8,7 +8,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from crashstats.data.headers import find_column
+from crashstats.data.headers import find_column, sql_name
 from crashstats.data.numbers import numeric_codes
 from crashstats.data.sql import require_select
 from crashstats.errors import DataError
@@ -65,7 +65,7 @@ def source_rows(
 
 def _without_codes(rows: duckdb.DuckDBPyRelation, codes: list[str]) -> duckdb.DuckDBPyRelation:
     def masked(name: str, kind: str) -> duckdb.Expression:
-        column = duckdb.SQLExpression(_quoted(name))
+        column = duckdb.SQLExpression(sql_name(name))
         values = codes if kind == "varchar" else numeric_codes(codes) * (kind in _NUMBER_TYPES)
         if not values:
             return column
@@ -108,10 +108,10 @@ def define_readings(
     def column(key: str, otherwise: str = "null") -> str:
         if (name := getattr(keys, key)) is None:
             return otherwise
-        return _quoted(find_column(name, rows.columns, str(source), key))
+        return sql_name(find_column(name, rows.columns, str(source), key))
 
     time = column("time")
-    untimed = [name for name in map(_quoted, rows.columns) if name != time]
+    untimed = [name for name in map(sql_name, rows.columns) if name != time]
     if keys.date and (streamed or source.spec.sql):  # otherwise the two were joined on reading
         twelve_hours = f"try_strptime({time}::varchar, ['%I:%M %p', '%I:%M:%S %p'])::time"
         clock = f"coalesce(try_cast({time} as time), {twelve_hours}, {time}::time)"
@@ -135,7 +135,3 @@ def define_readings(
         row({", ".join(untimed)}) as all_but_time
     """).create_view("fusion readings")
     return ZoneInfo("UTC") if in_utc else time_zone(source)
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from crashstats.data.inputs import path_in_data_folder
 from crashstats.errors import StudyError
 from crashstats.project import staging
-from crashstats.project.folder import CONFIG, Project
+from crashstats.project.folder import CONFIG, Project, require_folder_for
 from crashstats.project.installation import WHEEL, pinned_requirements, wheel_members
 from crashstats.project.report import current_findings, render_study
 from crashstats.project.run import StudyFile, checked_manifest, locate_inputs, open_study
@@ -41,8 +41,8 @@ Each input's checksum is in `tables/{study}/datapackage.json`. The study needs t
 
 
 def archive(project: Project, study: str, output: Path | None, with_data: bool) -> Path:
-    if output is not None and not output.parent.is_dir():
-        raise StudyError(f"--output is {output}, but there is no folder {output.parent}. Make it.")
+    if output is not None:
+        require_folder_for("--output", output)
     findings = current_findings(project, study)
     file = open_study(project, findings.manifest.study)
     reports = render_study(project, file, ["html", "pdf"], stored=findings.stored)

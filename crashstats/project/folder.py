@@ -15,6 +15,12 @@ from crashstats.errors import StudyError, suggestion
 CONFIG = "_quarto.yml"
 
 
+def require_folder_for(option: str, path: Path) -> None:
+    """Raise before any work is done, if the file that an option names could not be written."""
+    if not path.parent.is_dir():
+        raise StudyError(f"{option} is {path}, but there is no folder {path.parent}. Make it.")
+
+
 @dataclass(frozen=True)
 class Project:
     """`data` is the folder in which inputs are looked for when they are not beside their study."""

@@ -1,6 +1,6 @@
 """`predict`: new cases scored by a study's stored model, as CSV and as case sheets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from crashstats.data.reader import column_names_of, read_table
 from crashstats.errors import DataError
 from crashstats.present.exhibits import Labels
 from crashstats.present.reports.findings import Findings
-from crashstats.project.folder import Project
+from crashstats.project.folder import Project, require_folder_for
 from crashstats.project.report import findings_of
 from crashstats.project.run import open_study
 from crashstats.results import spreadsheet
@@ -47,14 +47,8 @@ def predict(
         # Excel reads UTF-8 as such only after a byte-order mark.
         output.write_text(text, "ascii" if text.isascii() else "utf-8-sig")
     written = [f"Wrote {path}." for path in (output, sheets) if path is not None]
-    say(
-        "\n".join(
-            filter(
-                None,
-                [findings.study.simulated, *_coded(findings, table), *_summary(found), *written],
-            )
-        )
-    )
+    lines = [findings.study.simulated, *_coded(found.seen, table), *_summary(found), *written]
+    say("\n".join(filter(None, lines)))
     return text if output is None else None
 
 
@@ -73,12 +67,12 @@ def _described(name: str, seen: Seen) -> str:
     return f"  {name if seen.label == name else f'{name}, {seen.label}'}: {seen.accepted}"
 
 
-def _coded(findings: Findings, table: pd.DataFrame) -> list[str]:
+def _coded(variables: Mapping[str, Seen], table: pd.DataFrame) -> list[str]:
     """Say what numbers stood for where they were read as codes, since 1 need not mean "yes"."""
     numbers = set(map(folded, table.select_dtypes("number")))
     lines = [
         _described(name, seen)
-        for name, seen in needed(findings).items()
+        for name, seen in variables.items()
         if seen.spec.levels and numbers & {folded(name), folded(seen.label)}
     ]
     return ["Numbers in these columns were read as codes:", *lines] if lines else []
@@ -95,8 +89,7 @@ def _check_targets(cases: Path, output: Path | None, sheets: Path | None) -> Non
             raise DataError(f"{option} is {path}. Its name must end in {' or '.join(suffixes)}.")
         if path.exists() and cases.exists() and path.samefile(cases):
             raise DataError(f"{option} is {path}, which holds the cases. Choose another name.")
-        if not path.parent.is_dir():
-            raise DataError(f"{option} is {path}, but there is no folder {path.parent}. Make it.")
+        require_folder_for(option, path)
 
 
 def _read(cases: Path, labels: Labels, options: dict[str, Any]) -> pd.DataFrame:

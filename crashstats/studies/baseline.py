@@ -30,8 +30,8 @@ class Baseline:
 
 def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
     """Describe all rows. The leakage screen sees only the rows `train`."""
-    sample, training = loaded.sample, loaded.sample.take(train)
-    leakage = screen(training, study.keep_leaking)
+    sample = loaded.sample
+    leakage = screen(sample.take(train), study.keep_leaking)
     kept = kept_variables(leakage)
     jobs = [
         partial(odds_ratios, sample, adjust_for=kept),
@@ -48,7 +48,7 @@ def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
         "outcome": Frame(
             _classes(sample), "The rows in each outcome class, and its weighted share."
         ),
-        "ranges": Frame(_ranges(training), "Each number's least and greatest training value."),
+        "ranges": Frame(_ranges(sample, train), "Each number's least and greatest training value."),
         "leakage": Frame(leakage, "The screen for variables that give the outcome away."),
         "descriptives": Frame(
             descriptives, "Counts, shares and tests for each variable and level."
@@ -59,8 +59,8 @@ def baseline(study: Study, loaded: Loaded, train: Integers) -> Baseline:
     return Baseline(frames, kept)
 
 
-def _ranges(sample: Sample) -> pd.DataFrame:
-    numbers = sample.predictors.select_dtypes("number").items()
+def _ranges(sample: Sample, train: Integers) -> pd.DataFrame:
+    numbers = sample.predictors.select_dtypes("number").iloc[train].items()
     rows = [(name, column.min(), column.max()) for name, column in numbers]
     return pd.DataFrame(rows, columns=["variable", "lowest", "highest"])
 

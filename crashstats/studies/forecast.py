@@ -25,6 +25,7 @@ from crashstats.studies.schema import Variable
 class Forecast:
     """The `answers` for each distinct case, and each fact's `effects` on its likeliest class."""
 
+    seen: Mapping[str, Seen]
     cases: NewCases
     answers: pd.DataFrame
     effects: pd.DataFrame
@@ -43,7 +44,8 @@ class Forecast:
 
 def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
     """Return the answers for a table of cases. One with a missing or unseen value gets none."""
-    cases = NewCases.of(table, needed(findings), source)
+    seen = needed(findings)
+    cases = NewCases.of(table, seen, source)
     complete = cases.predictors[cases.complete]
     if findings.study.kind == "responsibility":
         answers, effects = _advice(findings, complete)
@@ -53,7 +55,7 @@ def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
     answers["reason"] = cases.reasons().fillna(answers["reason"])
     answers["refer"] = np.where(answers["reason"].isna(), "no", "yes")
     effects = pd.DataFrame(effects, cases.predictors.index, cases.predictors.columns, float)
-    return Forecast(cases, answers, effects)
+    return Forecast(seen, cases, answers, effects)
 
 
 def needed(findings: Findings) -> dict[str, Seen]:

@@ -43,20 +43,25 @@ class Findings:
     def row(self, name: str, /, **where: object) -> dict[str, Any]:
         """Return the one row of a frame whose columns have the given values."""
         found = self.rows(name, **where)
+        if found.empty:
+            raise RenderError(self._why_no_row(name, where))
         if len(found) > 1:
             apart = [c for c in found.select_dtypes(exclude="float") if found[c].nunique() > 1]
             raise RenderError(
                 f"{len(found)} rows of {name}.csv match, and one is needed. They differ in "
                 f"{listed(apart, 4)}."
             )
-        for last, (column, value) in enumerate(where.items() if found.empty else ()):
-            before = self.rows(name, **dict(list(where.items())[:last]))
-            if self.rows(name, **dict(list(where.items())[: last + 1])).empty:
-                hint = suggestion(value, before[column].dropna().unique())
-                raise RenderError(f'No such row of {name}.csv has {column}="{value}". {hint}')
-        if found.empty:
-            raise RenderError(f"{name}.csv has no rows.")
         return dict(found.to_dict("records")[0])
+
+    def _why_no_row(self, name: str, where: Mapping[str, object]) -> str:
+        """Name the first condition that leaves no row, with the values that would."""
+        met: dict[str, object] = {}
+        for column, value in where.items():
+            if self.rows(name, **met, **{column: value}).empty:
+                hint = suggestion(value, self.rows(name, **met)[column].dropna().unique())
+                return f'No such row of {name}.csv has {column}="{value}". {hint}'
+            met[column] = value
+        return f"{name}.csv has no rows."
 
     @cached_property
     def labels(self) -> Labels:

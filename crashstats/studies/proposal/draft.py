@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from crashstats.data.headers import find_column
+from crashstats.data.headers import find_column, sql_name
 from crashstats.data.recode import key
 from crashstats.errors import DataError, listed
 from crashstats.models.leakage import screen
@@ -75,9 +75,9 @@ def _rare(classes: pd.Series) -> list[str]:
 
 
 def _exclusion(column: pd.Series, value: str) -> dict[str, str]:
-    name, text = str(column.name).replace('"', '""'), value.replace("'", "''")
+    name, text = sql_name(str(column.name)), value.replace("'", "''")
     reason = f"Outcome {value}, which has under {FEWEST_IN_CLASS} rows"
-    return {"where": f"\"{name}\" = '{text}'", "reason": reason}
+    return {"where": f"{name} = '{text}'", "reason": reason}
 
 
 def _outcome(column: pd.Series, event: list[str], blank: str | None) -> dict[str, Any]:
