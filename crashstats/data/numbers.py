@@ -1,6 +1,7 @@
 """Text to numbers, under either decimal mark."""
 
 import re
+from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,6 +47,15 @@ def without_placeholders(values: pa.Array) -> pa.Array:
 def numeric_codes(codes: list[str]) -> list[float]:
     """Return the codes that spell numbers, so that -99 also stands for -99.0."""
     return [float(code.replace(",", ".")) for code in codes if re.fullmatch(_CODE, code)]
+
+
+def code_pattern(codes: list[str]) -> str:
+    """Return a regular expression for the codes as text, a number with any trailing zeros."""
+    spellings = [re.escape(code) for code in codes]
+    for value in numeric_codes(codes):
+        whole, _, decimals = f"{Decimal(repr(value)).normalize():f}".partition(".")
+        spellings.append(f"{whole}[.,]{decimals}0*" if decimals else f"{whole}([.,]0+)?")
+    return "|".join(spellings)
 
 
 def without_codes(column: pa.ChunkedArray, codes: list[str]) -> pa.ChunkedArray:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crashstats.data.headers import find_column, sql_name
-from crashstats.data.numbers import numeric_codes
+from crashstats.data.numbers import code_pattern, numeric_codes
 from crashstats.data.sql import require_select
 from crashstats.errors import DataError
 from crashstats.fusion.clocks import MINUTE, time_zone
@@ -66,12 +66,15 @@ def source_rows(
 def _without_codes(rows: duckdb.DuckDBPyRelation, codes: list[str]) -> duckdb.DuckDBPyRelation:
     def masked(name: str, kind: str) -> duckdb.Expression:
         column = duckdb.SQLExpression(sql_name(name))
-        values = codes if kind == "varchar" else numeric_codes(codes) * (kind in _NUMBER_TYPES)
-        if not values:
+        if kind == "varchar":
+            pattern = duckdb.ConstantExpression(code_pattern(codes))
+            coded = duckdb.FunctionExpression("regexp_full_match", column, pattern)
+        elif kind in _NUMBER_TYPES and (values := numeric_codes(codes)):
+            # A code such as -99.9 equals a single-precision value only in single precision.
+            constants = (duckdb.ConstantExpression(value) for value in values)
+            coded = column.isin(*(c.cast("float") if kind == "float" else c for c in constants))
+        else:
             return column
-        # A code such as -99.9 equals a single-precision value only in single precision.
-        constants = (duckdb.ConstantExpression(value) for value in values)
-        coded = column.isin(*(c.cast("float") if kind == "float" else c for c in constants))
         nothing = duckdb.ConstantExpression(None)
         return duckdb.CaseExpression(coded, nothing).otherwise(column).alias(name)
 

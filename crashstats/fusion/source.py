@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from crashstats.data.cells import Cells, typed_columns
 from crashstats.data.headers import find_column
 from crashstats.data.inputs import Input
-from crashstats.data.numbers import numeric_codes
+from crashstats.data.numbers import code_pattern, without_codes
 from crashstats.data.reader import read_files
 from crashstats.data.sql import run_sql
 from crashstats.errors import DataError, listed
@@ -44,9 +44,12 @@ class Source:
             raise DataError(f"{self} needs at least one row, and a different name for each column.")
         frame, codes = self.data.reset_index(drop=True).rename(columns=str), self.spec.missing
         for name, column in frame.items() if codes else ():
-            coded = column.isin(numeric_codes(codes) if column.dtype.kind in "iuf" else codes)
-            if coded.any():
-                frame[name] = column.mask(coded)
+            if column.dtype.kind in "iuf":
+                frame[name] = column.mask(
+                    without_codes(pa.array(column), codes).is_null().to_pandas()
+                )
+            elif column.dtype.kind == "O":
+                frame[name] = column.mask(column.astype("str").str.fullmatch(code_pattern(codes)))
         return frame
 
     def frame(self) -> pd.DataFrame:

@@ -51,6 +51,18 @@ def test_a_code_under_missing_is_missing_in_any_format(form, tmp_path, monkeypat
     assert cs.read_table(source, missing=["199.9"]).speed.max() == 90
 
 
+@pytest.mark.parametrize("kind", ["float32", "Float64", "text"])
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_code_under_missing_is_missing_in_a_column_of_any_type(kind, streamed, tmp_path):
+    readings = steady()
+    readings.loc[::10, "speed"] = 199.9
+    speed = readings.speed.map("{:.2f}".format) if kind == "text" else readings.speed.astype(kind)
+    readings = readings.assign(speed=speed)
+    readings.to_parquet(tmp_path / "v.parquet")
+    source = tmp_path / "v.parquet" if streamed else readings
+    assert joined(source, speed="speed", missing=[199.9, "no value", -9990]).mean_speed[0] == 90
+
+
 def test_a_counters_code_for_no_speed_is_no_speed():
     readings = steady()
     readings.loc[::10, "speed"] = 255
