@@ -2,15 +2,17 @@
 
 import os
 import sys
+import warnings
+from collections.abc import Callable
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from crashstats import __version__
-from crashstats.errors import CrashstatsError, suggestion
+from crashstats.errors import CrashstatsError, CrashstatsWarning, suggestion
 
 if TYPE_CHECKING:
     from crashstats.project.folder import Project
@@ -28,8 +30,7 @@ Studies = Annotated[
     list[str] | None, typer.Argument(help="Studies in reports/, by name. All, by default.")
 ]
 Data = Annotated[
-    Path | None,
-    typer.Option(envvar="CRASHSTATS_DATA", help="A folder in which to look for inputs."),
+    Path | None, typer.Option(help="A folder with the inputs, which wins over the project's own.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cores for the fits. All, by default.")]
 Results = Annotated[str, typer.Argument(help="A folder, an archive or a git revision.")]
@@ -43,10 +44,11 @@ Decimal = Annotated[str | None, typer.Option(help="The decimal mark.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster for the fits.")]
 
 
-def _project(data: Path | None = None) -> "Project":
+def _project(data: Path | None, *, trusted: bool = False) -> "Project":
+    """A command that is `trusted` runs the project, and reads whatever its studies name."""
     from crashstats.project.folder import Project
 
-    return Project.find(data)
+    return Project.find(data, trusted=trusted)
 
 
 def _print_version(asked: bool) -> None:
@@ -82,7 +84,7 @@ def report(
         if name not in QUARTO_FORMATS:
             raise CrashstatsError(f'--to has no format "{name}". {suggestion("", QUARTO_FORMATS)}')
     with workers(jobs, scheduler):
-        commands.report(_project(data), studies or [], formats, print)
+        commands.report(_project(data, trusted=True), studies or [], formats, print)
 
 
 @app.command()
@@ -94,7 +96,7 @@ def run(
     from crashstats.project import commands
 
     with workers(jobs, scheduler):
-        commands.run(_project(data), studies or [], print)
+        commands.run(_project(data, trusted=True), studies or [], print)
 
 
 @app.command()
@@ -146,6 +148,7 @@ def predict(
     case_sheets: Annotated[
         Path | None, typer.Option(help="An .html or .pdf file to write, with a page a case.")
     ] = None,
+    data: Data = None,
     sheet: Sheet = None,
     member: Member = None,
     encoding: Encoding = None,
@@ -157,12 +160,20 @@ def predict(
     from crashstats.project.predict import columns_to_fill, predict
 
     if cases is None:
-        print(*columns_to_fill(_project(), study), sep="\n")
+        print(*columns_to_fill(_project(data), study), sep="\n")
         return
     file = {"sheet": sheet, "member": member, "encoding": encoding, "delimiter": delimiter}
     say = partial(print, file=sys.stderr)
     text = predict(
-        _project(), study, cases, output, case_sheets, say, header=header, decimal=decimal, **file
+        _project(data),
+        study,
+        cases,
+        output,
+        case_sheets,
+        say,
+        header=header,
+        decimal=decimal,
+        **file,
     )
     print(text or "", end="")
 
@@ -172,6 +183,9 @@ def verify(
     studies: Studies = None,
     every: Every = False,
     data: Data = None,
+    download: Annotated[
+        bool, typer.Option("--download", help="Fetch inputs from the servers that the study names.")
+    ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -183,7 +197,7 @@ def verify(
     from crashstats.project.verify import verify
 
     with workers(jobs, scheduler):
-        status = verify(_project(data), studies or [], print, every)
+        status = verify(_project(data), studies or [], print, every, download)
     raise typer.Exit(status)
 
 
@@ -223,7 +237,7 @@ def archive(
     """Write one zip to deposit or to send to a reviewer."""
     from crashstats.project.archive import archive
 
-    print(os.path.relpath(archive(_project(data), study, output, with_data)))
+    print(os.path.relpath(archive(_project(data, trusted=True), study, output, with_data)))
 
 
 @app.command()
@@ -259,7 +273,7 @@ def prepare(data: Data = None) -> None:
     from crashstats.project import commands
 
     with workers():
-        commands.prepare(_project(data), print)
+        commands.prepare(_project(data, trusted=True), print)
 
 
 @app.command("quarto-path")
@@ -274,7 +288,19 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe may default to a code page that lacks "Ł"
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app()
-    except (CrashstatsError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        with warnings.catch_warnings():
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
+            app()
+    except (CrashstatsError, OSError, MemoryError) as error:
+        lacks_memory = "There is too little memory for this. Keep fewer rows or columns."
+        print(
+            f"Error: {lacks_memory if isinstance(error, MemoryError) else error}", file=sys.stderr
+        )
         sys.exit(2)
+
+
+def _show_warning(usual: Callable[..., None], message: Warning | str, *where: Any) -> None:
+    if isinstance(message, CrashstatsWarning):
+        print(f"Warning: {message}", file=sys.stderr)
+    else:
+        usual(message, *where)

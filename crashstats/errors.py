@@ -28,6 +28,14 @@ class RenderError(CrashstatsError):
     """A report could not be rendered."""
 
 
+class WriteError(CrashstatsError):
+    """A file could not be written, and is as it was before."""
+
+
+class CrashstatsWarning(UserWarning):
+    """The work went on, but did something that the user may not expect."""
+
+
 def listed(values: Iterable[object], most: int = 10) -> str:
     """Return values quoted and joined for a message, cut after `most`."""
     items = [f'"{value}"' for value in values]

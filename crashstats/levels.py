@@ -8,6 +8,22 @@ MAX_LEVELS = 1_000
 _NUMBER = re.compile(r"((?:(?<![\w.])-)?\d+(?:,\d{3})*(?:\.\d+)?)")
 _BELOW = re.compile(r"(<=?|≤|under|below|less than|up to)\s*(?=-?\d)")
 _ABOVE = re.compile(r"(>=?|≥|over|above|more than)\s*(?=-?\d)")
+_UNKNOWN_WORDS = (
+    "unknown",
+    "unk",
+    "not known",
+    "not reported",
+    "reported as unknown",
+    "not recorded",
+    "not stated",
+    "missing",
+    "unable to determine",
+    "unknown/na",
+    "?",
+    "desconocido",
+    "desconocida",
+    "se desconoce",
+)
 
 
 def level_name(value: object) -> str:
@@ -15,6 +31,10 @@ def level_name(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value).strip()
+
+
+def says_unknown(text: str) -> bool:
+    return " ".join(text.casefold().split()) in _UNKNOWN_WORDS
 
 
 def unknown_name(levels: Collection[str]) -> str:

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
 
 
+def note(text: str) -> None:
+    """Tell the user something that is not the command's output."""
+    print(text, file=sys.stderr)
+
+
 @contextmanager
 def task(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show a line while the block runs, and yield a function that advances it. Tasks nest."""

@@ -2,6 +2,7 @@
 
 from crashstats.bundle import BUNDLE
 from crashstats.data.inputs import locate
+from crashstats.data.search import Search
 from crashstats.studies.context import Context
 from crashstats.studies.loading import load
 from crashstats.studies.study_file import parse_study, study_text
@@ -16,7 +17,7 @@ def study_at(path):
 
 
 def context_of(study, folder):
-    files = {n: locate(n, spec, [folder], download=False) for n, spec in study.inputs.items()}
+    files = {n: locate(n, spec, Search(folder), download=False) for n, spec in study.inputs.items()}
     return Context("study", files)
 
 

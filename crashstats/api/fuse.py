@@ -88,7 +88,7 @@ def fuse(
     parts = {role: _resolved(role, one) for role, one in given.items()}
     sources = {role: part[0] for role, part in parts.items()}
     keys = settings.Fusion.model_validate({role: part[1] for role, part in parts.items()})
-    frame = sources["crashes"].frame()
+    frame = sources["crashes"].frame(source.time_needs(keys.crashes, events=True))
     if isinstance(crashes.data, pd.DataFrame) and "sql" not in crashes.keys:
         frame = frame.set_axis(crashes.data.index)
     return FuseResult(fusion.fuse(frame, sources, keys))

@@ -1,135 +1,129 @@
-"""Columns of text cells, to numbers, dates or tidy text.
+"""A batch of one column's cells, with stray spaces gone and the codes for "no value" missing.
 
-Each decision is made on a column's distinct values, so its cost does not grow with the rows.
+Text is held as its distinct values, so that the cost of reading it does not grow with the rows.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from crashstats.data import dates, numbers
-from crashstats.data.headers import folded
-from crashstats.data.options import ReadOptions
-from crashstats.errors import DataError
-from crashstats.levels import MAX_LEVELS
+from crashstats.data.raw import RawTable, is_number, is_text
 
-
-class AmbiguousDatesError(DataError):
-    """A column's dates may have the day or the month first, and nothing in its file says which."""
-
-    def __init__(self, message: str, column: str = "") -> None:
-        super().__init__(message)
-        self.column = column
+# Among numbers and dates these are missing. Among words, "None" or "N/A" may be a real level.
+_PLACEHOLDERS = (
+    "na", "n/a", "nan", "nat", "null", ".", "-", "<na>", "#n/a", "#null!", "#div/0!", "#value!",
+    "#num!", "#ref!", "#name?",
+)  # fmt: skip
+_CODE = r"[+-]?(0|[1-9]\d*)([.,]\d+)?"  # "0000" is text, and must not erase every zero
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A column as its distinct `values`, trimmed and with blanks missing, and each row's code."""
+    """`values` are each row's own, or with `codes`, those that the codes point to.
 
-    name: str
+    They are `tidied` if they are not as `table` holds them.
+    """
+
     values: pa.Array
-    codes: pa.Array
+    codes: pa.Array | None
+    table: RawTable
+    tidied: bool
 
     @classmethod
-    def of(cls, name: str, column: pa.ChunkedArray, missing: list[str]) -> "Cells":
-        coded = column.dictionary_encode().combine_chunks()
-        values = coded.dictionary.cast(pa.large_string())
-        if not pc.all(pc.ascii_is_decimal(values)).as_py():  # long ids need no tidying
-            values = pc.replace_substring_regex(values, r"[\s\p{Z}\x00]+", " ")
-            values = pc.utf8_normalize(pc.utf8_trim_whitespace(values), "NFC")
-        blank = pc.is_in(values, pa.array(["", *missing], pa.large_string()))
-        return cls(name, pc.if_else(blank, None, values), coded.indices)
+    def of(
+        cls, column: pa.ChunkedArray, table: RawTable, missing: list[str], verbatim: bool
+    ) -> Self:
+        if pa.types.is_dictionary(column.type) and not is_text(column.type.value_type):
+            column = column.cast(column.type.value_type)
+        if is_text(column.type):
+            column = column.cast(pa.large_string()).dictionary_encode()
+        array = column.combine_chunks() if column.num_chunks != 1 else column.chunk(0)
+        if not pa.types.is_dictionary(array.type):
+            values = without_codes(array, missing)
+            return cls(values, None, table, values.null_count != array.null_count)
+        given = array.dictionary.cast(pa.large_string())
+        values = _without_texts(
+            (pc.utf8_trim_whitespace if verbatim else _single_spaced)(given), missing
+        )
+        return cls(values, array.indices, table, not values.equals(given))
+
+    @property
+    def is_text(self) -> bool:
+        return self.codes is not None
 
     @cached_property
     def filled(self) -> pa.Array:
-        return numbers.without_placeholders(self.values)
+        """The values less NA, #N/A and their like, and with plain digits and minus signs."""
+        values = self.values
+        if not self.is_text:
+            return values
+        if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
+            values = pc.replace_substring(pc.utf8_normalize(values, "NFKC"), "−", "-")
+        if (pc.min(pc.binary_length(values)).as_py() or 0) > max(map(len, _PLACEHOLDERS)):
+            return values
+        return pc.if_else(pc.is_in(pc.ascii_lower(values), pa.array(_PLACEHOLDERS)), None, values)
 
-    @cached_property
-    def marks(self) -> set[str]:
-        return numbers.decimal_marks(self.filled)
+    @property
+    def are_blank(self) -> bool:
+        return bool(self.filled.null_count == len(self.filled))
 
-    @cached_property
-    def orders(self) -> set[str]:
-        return dates.date_orders(self.filled)
+    def plain_numbers(self) -> NDArray[np.float64] | None:
+        """Return the values if they are stored as numbers, or are digits with at most one mark."""
+        values = self.filled
+        if self.is_text and all_match(values, r"\d+([.,]\d+)?"):
+            values = pc.replace_substring(values, ",", ".")
+        elif not is_number(values.type):
+            return None
+        return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(False))
 
+    def by_row(self, values: pa.Array) -> pa.Array:
+        return values if self.codes is None else values.take(self.codes)
 
-def typed_columns(
-    source: str, columns: list[Cells], options: ReadOptions, delimiter: str | None
-) -> dict[str, pa.Array]:
-    """Return each column typed. One that is in doubt follows those of the file that are not."""
-    marks = _agreed([cells.marks for cells in columns])
-    # Between commas, a cell such as "1,2" may be a list, and says nothing of other columns.
-    mark = options.decimal or (None if marks == delimiter else marks)
-    order = options.dates or _agreed([cells.orders for cells in columns])
-    typed = {}
-    for cells in columns:
-        values = _as_numbers(source, cells, mark, delimiter)
-        if values is None:
-            values = _as_dates(source, cells, order, stated=options.dates is not None)
-        if values is None and numbers.all_match(cells.filled, "(?i:true|false)"):
-            values = cells.filled.cast(pa.bool_())
-        typed[cells.name] = (_one_spelling(cells) if values is None else values).take(cells.codes)
-    return typed
-
-
-def _agreed(choices: list[set[str]]) -> str | None:
-    settled = {choice for allowed in choices if len(allowed) == 1 for choice in allowed}
-    return settled.pop() if len(settled) == 1 else None
+    def counts(self) -> np.ndarray:
+        """Return how many rows have each of the distinct values."""
+        assert self.codes is not None
+        return np.bincount(self.codes.drop_null(), minlength=len(self.values))
 
 
-def _as_numbers(
-    source: str, cells: Cells, mark: str | None, delimiter: str | None
-) -> pa.Array | None:
-    values = cells.filled
-    if not cells.marks:
-        if numbers.mixes_marks(values):
-            return numbers.to_numbers(pc.replace_substring(values, ",", "."), ".")
-        return None
-    if numbers.are_identifiers(values):
+def without_codes(values: pa.Array, codes: list[str]) -> pa.Array:
+    """Return numbers with those codes made missing, so that -99 also stands for -99.0."""
+    numbers = [float(code.replace(",", ".")) for code in codes if re.fullmatch(_CODE, code)]
+    if not numbers or not is_number(values.type):
         return values
-    example = numbers.first_with_mark(values)
-    if len(cells.marks) == 1 or example is None:
-        return numbers.to_numbers(values, min(cells.marks))
-    # Semicolons are what a spreadsheet writes where the comma is the decimal mark.
-    usual = "," if delimiter == ";" else "."
-    if mark is None and usual not in example:
-        raise DataError(
-            f'{source}: "{example}" in the column "{cells.name}" could have a decimal mark or a '
-            'thousands mark. Say which the file uses, with `decimal: "."` or `decimal: ","`.'
-        )
-    return numbers.to_numbers(values, mark or usual)
+    # A code such as -99.9 equals a single-precision value only in single precision.
+    compared = (
+        values if pa.types.is_floating(values.type) else values.cast(pa.float64(), safe=False)
+    )
+    coded = pc.is_in(compared, pa.array(numbers).cast(compared.type))
+    return pc.if_else(coded, None, values) if pc.any(coded).as_py() else values
 
 
-def _as_dates(source: str, cells: Cells, order: str | None, *, stated: bool) -> pa.Array | None:
-    if stated and cells.orders and order not in cells.orders:
-        raise DataError(
-            f'{source}: `dates` is {order}, but the column "{cells.name}" can only be '
-            f"{min(cells.orders)}. Correct `dates`, or list the column under `text`."
-        )
-    if len(cells.orders) == 1:
-        order = min(cells.orders)
-    if order is None and cells.orders:
-        raise AmbiguousDatesError(
-            f'{source}: the dates in the column "{cells.name}", such as '
-            f'"{cells.filled.drop_null()[0]}", could have the day or the month first. Say which, '
-            "with `dates: day-first` or `dates: month-first`.",
-            cells.name,
-        )
-    return dates.to_dates(cells.filled, order or "day-first")
+def all_match(values: pa.Array, pattern: str) -> bool:
+    """Return whether the whole of each value matches. Text of another kind fails at once."""
+    parts = (values[:50], values[50:])
+    return all(pc.all(matching(part, pattern), min_count=0).as_py() for part in parts)
 
 
-def _one_spelling(cells: Cells) -> pa.Array:
-    """Return levels that differ only in letter case under their commonest spelling."""
-    if len(cells.values) > MAX_LEVELS:
-        return cells.values
-    values = cells.values.to_pylist()
-    keys = [value and folded(value) for value in values]
-    if len(set(keys)) == len(set(values)):
-        return cells.values
-    counts = np.bincount(cells.codes.drop_null(), minlength=len(values))
-    rarest_first = sorted(range(len(values)), key=lambda at: (counts[at], values[at] or ""))
-    spelling = {keys[at]: values[at] for at in rarest_first}
-    return pa.array([spelling[key] for key in keys], pa.large_string())
+def any_match(values: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(matching(values, pattern)).as_py())
+
+
+def matching(values: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(values, f"^(?:{pattern})$")
+
+
+def _single_spaced(values: pa.Array) -> pa.Array:
+    if not pc.any(pc.match_substring_regex(values, "^ | $|  |[^ -~]")).as_py():
+        return values
+    values = pc.replace_substring_regex(values, r"[\s\p{Z}\x00]+", " ")
+    return pc.utf8_normalize(pc.utf8_trim_whitespace(values), "NFC")
+
+
+def _without_texts(values: pa.Array, missing: list[str]) -> pa.Array:
+    return pc.if_else(pc.is_in(values, pa.array(["", *missing], values.type)), None, values)

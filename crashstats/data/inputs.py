@@ -1,10 +1,9 @@
 """A study's input files: how they are named, and where they are found."""
 
-import glob
 from collections.abc import Sequence
 from hashlib import sha256
 from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
@@ -13,9 +12,15 @@ from pydantic import Field
 from crashstats import progress
 from crashstats.cache import cache_folder
 from crashstats.data.options import ReadOptions
+from crashstats.data.search import OutOfBounds, Search, main_files, paths_in_data_folder
+from crashstats.data.unpack import SHAPEFILE_PARTS
 from crashstats.errors import DataError, MissingInputError, StudyError, suggestion
 
 _EXAMPLES = Path(__file__).parent / "examples"
+_TO_DOWNLOAD = (
+    " To download it from {url}, which that server will see, run this study by name, or give "
+    "`verify` the option --download."
+)
 
 
 class Input(ReadOptions):
@@ -35,74 +40,56 @@ class Input(ReadOptions):
     """`nhtsa` merges the accident, vehicle and person tables of a CRSS or FARS zip."""
     sql: str | None = None
     """A DuckDB query that reshapes this input, which it calls by the input's name."""
-    timezone: str | None = None
-    """The IANA zone of its clock times, such as Europe/Madrid."""
     crs: str | None = None
     """The reference system of its coordinates, such as EPSG:4326."""
 
 
-def locate(name: str, spec: Input, folders: Sequence[Path], *, download: bool) -> list[Path]:
-    """Return the input's files in name order.
+class OutsideInputError(MissingInputError):
+    """An input lies where a command that checks someone's project does not read."""
 
-    They come from the first of `folders` that has them, else from the download cache, else, with
-    `download`, from the input's `url`. An example is written into the cache on first use.
+
+def locate(
+    name: str, spec: Input, search: Search, *, download: bool, others: Sequence[str] = ()
+) -> list[Path]:
+    """Return the input's files in name order. `others` are the paths of the study's other inputs.
+
+    They come from the search, else from the download cache, else, with `download`, from the
+    input's `url`. An example is written into the cache on first use.
     """
     if spec.example is not None:
-        folders = [example_folder(spec.example)]
-    for folder in folders:
-        if found := matching_files(spec.path, folder):
-            if spec.sha256 and len(found) > 1:
-                raise StudyError(
-                    f'The input "{name}" has one sha256, but {spec.path} matches {len(found)} '
-                    "files. Remove sha256: the results record the checksum of each file."
-                )
-            return with_companions(found)
-    for folder in folders[1:]:
-        if (moved := folder / path_in_data_folder(spec)).is_file():
-            return with_companions([moved])
+        search = Search(folder := example_folder(spec.example), project=folder)
+    try:
+        found, is_outside = search.files(spec.path, others), False
+    except OutOfBounds:
+        found, is_outside = [], True
+    if spec.sha256 and len(main := main_files(found)) > 1:
+        raise StudyError(
+            f'The input "{name}" has one sha256, but {spec.path} matches {len(main)} '
+            "files. Remove sha256: the results record the checksum of each file."
+        )
+    if found:
+        return found
     if spec.url is not None and (download or _cached(spec).is_file()):
         return [_downloaded(name, spec, spec.url)]
-    places = ", ".join(str(folder) for folder in folders)
-    fetch = f" Or run this study by name, to download it from {spec.url}." if spec.url else ""
+    fetch = _TO_DOWNLOAD.format(url=spec.url) if spec.url else ""
+    if is_outside:
+        raise OutsideInputError(
+            f'The input "{name}" ({spec.path}) lies outside the project, where this command does '
+            f"not read. If you mean it to, name that file's folder with --data.{fetch}"
+        )
     raise MissingInputError(
-        f'The input "{name}" ({spec.path}) was not found in {places}. Correct its path, or give '
-        f"--data or CRASHSTATS_DATA a folder that has {path_in_data_folder(spec)}.{fetch}"
+        f'The input "{name}" ({spec.path}) was not found in {", ".join(map(str, search.folders))}. '
+        "Correct its path, or give --data or CRASHSTATS_DATA a folder that has "
+        f"{paths_in_data_folder(spec.path, others)[-1]}.{fetch}"
     )
-
-
-def with_companions(files: list[Path]) -> list[Path]:
-    """Add the files that hold a shapefile's attributes and reference system, to be checksummed."""
-    beside = [
-        other
-        for file in files
-        if file.suffix.lower() == ".shp"
-        for other in sorted(file.parent.iterdir())
-        if other.stem == file.stem and is_companion(other)
-    ]
-    return list(dict.fromkeys([*files, *beside]))
-
-
-def is_companion(file: Path) -> bool:
-    return file.suffix.lower() in (".cpg", ".dbf", ".prj", ".shx")
-
-
-def path_in_data_folder(spec: Input) -> str:
-    """Return where another reader keeps an input: a path outside reports/ is cut to its name."""
-    path = PurePath(spec.path)
-    return path.name if path.is_absolute() or spec.path.startswith("..") else spec.path
-
-
-def matching_files(pattern: str, folder: Path) -> list[Path]:
-    """Return the file of that name, or else the files that it matches as a glob, in name order."""
-    if (folder / pattern).is_file():
-        return [folder / pattern]
-    names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207 (absolute)
-    return [folder / name for name in names if (folder / name).is_file()]
 
 
 def check_checksum(name: str, spec: Input, path: Path, sha256: str) -> None:
     """Raise unless `sha256`, the checksum of `path`, is the one that the input states, if any."""
-    if spec.sha256 is not None and not is_companion(path) and spec.sha256.lower() != sha256:
+    is_companion = path.suffix.lower() in (".shp", *SHAPEFILE_PARTS) and not spec.path.endswith(
+        path.suffix
+    )
+    if spec.sha256 is not None and not is_companion and spec.sha256.lower() != sha256:
         raise DataError(
             f'{path.name} is not the file that the input "{name}" was written for: its sha256 is '
             f"{sha256}, and the study expects {spec.sha256}. It may be damaged, or a new release, "
@@ -144,7 +131,8 @@ def _write_example(module: str, folder: Path) -> None:
 def _cached(spec: Input) -> Path:
     # The checksum is part of the key, so that accepting a new release fetches it.
     key = sha256(f"{spec.url} {spec.sha256}".lower().encode()).hexdigest()[:16]
-    return cache_folder() / "downloads" / key / Path(spec.path).name
+    name = Path(spec.path).name
+    return cache_folder() / "downloads" / key / (name if name.strip(".") else "download")
 
 
 def _downloaded(name: str, spec: Input, url: str) -> Path:

@@ -4,6 +4,7 @@ Queries are handled in the parsed form that DuckDB itself gives as JSON.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -32,6 +33,19 @@ def parse(connection: duckdb.DuckDBPyConnection, sql: str) -> list[Node]:
 
 def table_names(query: Node) -> set[str]:
     return {node["table_name"].lower() for node in _nodes(query) if "table_name" in node}
+
+
+def columns_passed_to(query: Node, functions: re.Pattern[str]) -> set[str]:
+    """Return the columns that are themselves an argument of one of those functions or operators."""
+    calls = (
+        n
+        for n in _nodes(query)
+        if functions.fullmatch(str(n.get("function_name") or n.get("type")))
+    )
+    given = (
+        a.get("expression", a) for n in calls for a in n.get("arguments") or n.get("children", [])
+    )
+    return {node["column_names"][-1] for node in given if node.get("type") == "COLUMN_REF"}
 
 
 def first_table(query: Node) -> str:

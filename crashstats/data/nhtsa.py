@@ -9,6 +9,7 @@ import pandas as pd
 from crashstats.data.inputs import Input, locate
 from crashstats.data.options import ReadOptions
 from crashstats.data.reader import files_at, read_files
+from crashstats.data.search import Search
 from crashstats.data.steps import add_step, first_step, join_step
 from crashstats.errors import DataError, listed
 
@@ -38,7 +39,7 @@ def read_nhtsa(source: int | str | os.PathLike[str]) -> pd.DataFrame:
     `.attrs["steps"]` says how many there were.
     """
     files = (
-        locate(f"CRSS {source}", _crss(source), [], download=True)
+        locate(f"CRSS {source}", _crss(source), Search(), download=True)
         if isinstance(source, int)
         else files_at(source)
     )

@@ -1,117 +1,154 @@
-"""Text to numbers, under either decimal mark."""
+"""Numbers, under either decimal mark, and the identifiers that only look like them."""
 
-import re
-from decimal import Decimal
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# Among numbers these are missing. Among words, "None" or "N/A" may be a real level.
-_NO_NUMBER = pa.array(
-    [
-        "na",
-        "n/a",
-        "nan",
-        "null",
-        ".",
-        "-",
-        "<na>",
-        "#n/a",
-        "#null!",
-        "#div/0!",
-        "#value!",
-        "#num!",
-        "#ref!",
-        "#name?",
-    ]
-)
-_IDENTIFIER = r"0\d+|\d{12,}"
-_CODE = r"[+-]?(0|[1-9]\d*)([.,]\d+)?"  # "0000" is text, and must not erase every zero
+from crashstats.data.cells import Cells, all_match, any_match, matching, without_codes
+from crashstats.data.kind import Kind
+from crashstats.data.raw import is_number
+from crashstats.errors import DataError
+
+BARE_EXPONENT = r"\d+[eE]\d+"  # programs write 2.1e13 or 21e+12, so 21E012 is a reference
+_EITHER = "either"  # points and commas both serve as decimal marks
 
 
 def _spelling(mark: str, group: str) -> str:
-    whole = rf"(\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)"
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)"
     return rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?"
 
 
-_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", "."), _EITHER: r"[+-]?\d+([.,]\d+)?"}
+_MAY_BE_GROUPED = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 
 
-def without_placeholders(values: pa.Array) -> pa.Array:
-    """Return text with NA, #N/A and their like made missing, and plain digits and minus signs."""
-    if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
-        values = pc.replace_substring(pc.utf8_normalize(values, "NFKC"), "−", "-")
-    return pc.if_else(pc.is_in(pc.ascii_lower(values), _NO_NUMBER), None, values)
+@dataclass
+class _Marks:
+    """What a column shows of its decimal mark, in the files that have one delimiter."""
+
+    possible: set[str] = field(default_factory=lambda: set(_SPELLINGS))
+    present: set[str] = field(default_factory=set)
+    doubtful: str | None = None
+    chosen: str = "."
+
+    def see(self, values: pa.Array) -> None:
+        self.possible = {mark for mark in self.possible if all_match(values, _SPELLINGS[mark])}
+        if not self.possible:
+            return
+        self.present |= {m for m in ".,eE" if pc.any(pc.match_substring(values, m)).as_py()}
+        if len(found := values.filter(matching(values, _MAY_BE_GROUPED))):
+            self.doubtful = min(filter(None, [self.doubtful, pc.min(found).as_py()]))
+
+    @property
+    def certain(self) -> set[str]:
+        return self.possible - {_EITHER}
+
+    def choice(self, stated: str | None, delimiter: str | None, elsewhere: set[str]) -> str | None:
+        """Return the decimal mark, or None if it is in doubt.
+
+        Marks that other columns have can raise a doubt, and never settle one.
+        """
+        # Semicolons are what a spreadsheet writes where the comma is the decimal mark.
+        usual = "," if delimiter == ";" else "."
+        if len(self.certain) == 1:  # unless "12,500" beside "0.5" is 12.5
+            expected = stated or ("," if usual == "," else None)
+            if _EITHER not in self.possible or expected not in self.present - self.certain:
+                return min(self.certain)
+            return _EITHER if stated else None
+        if self.doubtful is None or stated:
+            return (stated or usual) if self.certain else _EITHER
+        if elsewhere - {usual} or self.present >= {".", ","}:
+            return None
+        grouped_as_usual = delimiter in (",", None) and not self.doubtful.startswith("-")
+        return usual if usual in self.present or grouped_as_usual else None
 
 
-def numeric_codes(codes: list[str]) -> list[float]:
-    """Return the codes that spell numbers, so that -99 also stands for -99.0."""
-    return [float(code.replace(",", ".")) for code in codes if re.fullmatch(_CODE, code)]
+@dataclass
+class Numbers(Kind):
+    """Whole numbers stay text if one has a leading zero or 12 digits, as codes and ids do.
 
+    `measured` says that the column is no identifier, and `named` that it is one.
+    """
 
-def code_pattern(codes: list[str]) -> str:
-    """Return a regular expression for the codes as text, a number with any trailing zeros."""
-    spellings = [re.escape(code) for code in codes]
-    for value in numeric_codes(codes):
-        whole, _, decimals = f"{Decimal(repr(value)).normalize():f}".partition(".")
-        spellings.append(f"{whole}[.,]{decimals}0*" if decimals else f"{whole}([.,]0+)?")
-    return "|".join(spellings)
+    expected = "numbers"
 
+    measured: bool = False
+    named: bool = False
+    marks: dict[str | None, _Marks] = field(default_factory=lambda: defaultdict(_Marks))
+    stored: set[pa.DataType] = field(default_factory=set)
+    digits_only: bool = True
+    like_identifiers: bool = False
+    longest: int = 0
+    has_placeholders: bool = False
 
-def without_codes(column: pa.ChunkedArray, codes: list[str]) -> pa.ChunkedArray:
-    """Return a column of numbers with those codes made missing. Any other column is unchanged."""
-    kind, values = column.type, numeric_codes(codes)
-    exact = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
-    if not values or not (exact or pa.types.is_floating(kind)):
-        return column
-    compared = column.cast(pa.float64(), safe=False) if exact else column
-    return pc.if_else(pc.is_in(compared, pa.array(values).cast(compared.type)), None, column)
+    def admits(self, cells: Cells) -> bool:
+        values = cells.filled
+        if not cells.is_text:
+            self.stored.add(values.type)
+            self.digits_only &= pa.types.is_integer(values.type)
+            return is_number(values.type)
+        marks = self.marks[cells.table.delimiter]
+        if not pc.all(pc.ascii_is_decimal(values), min_count=0).as_py():
+            self.digits_only = self.digits_only and all_match(values, rf"[+-]?\d+|{BARE_EXPONENT}")
+            marks.see(values)
+        if self.digits_only and not self.like_identifiers:
+            self.like_identifiers = any_match(values, rf"0\d+|\d{{12,}}|{BARE_EXPONENT}")
+        self.longest = max(self.longest, pc.max(pc.binary_length(values)).as_py() or 0)
+        self.has_placeholders |= values.null_count != cells.values.null_count
+        return bool(marks.certain or (marks.possible and marks.doubtful is None))
 
+    def settle(self, others: Sequence[Kind]) -> None:
+        columns = [other.marks for other in others if isinstance(other, Numbers)]
+        for delimiter, marks in self.marks.items():
+            shown = (
+                [column[delimiter].certain for column in columns if delimiter in column]
+                if marks.doubtful
+                else []
+            )
+            elsewhere = {mark for certain in shown if len(certain) == 1 for mark in certain}
+            if (mark := marks.choice(self.options.decimal, delimiter, elsewhere)) is None:
+                raise DataError(
+                    f'{self.source}: "{marks.doubtful}" in the column "{self.name}" could have a '
+                    "decimal mark or a thousands mark. Say which the file uses, with "
+                    '`decimal: "."` or `decimal: ","`.'
+                )
+            marks.chosen = mark
 
-def all_match(values: pa.Array, pattern: str) -> bool:
-    """Return whether there are values, and the whole of each matches."""
-    return bool(pc.all(_matches(values[:50], pattern), min_count=0).as_py()) and bool(
-        pc.all(_matches(values, pattern)).as_py()
-    )
+    @property
+    def _are_identifiers(self) -> bool:
+        is_named = self.named or self.like_identifiers
+        return bool(self.marks) and self.digits_only and is_named and not self.measured
 
+    @property
+    def type(self) -> pa.DataType:
+        if self._are_identifiers:
+            return pa.large_string()
+        types = set(self.stored)
+        for marks in self.marks.values():
+            grouping = {".": {","}, ",": {"."}}.get(marks.chosen, set())
+            types.add(pa.float64() if marks.present - grouping or self.longest > 18 else pa.int64())
+        whole = all(map(pa.types.is_integer, types))
+        return types.pop() if len(types) == 1 else pa.int64() if whole else pa.float64()
 
-def decimal_marks(values: pa.Array) -> set[str]:
-    """Return the decimal marks under which every value is a number: none, one or both."""
-    if _all_digits(values):
-        return set(_SPELLINGS)
-    return {mark for mark, spelling in _SPELLINGS.items() if all_match(values, spelling)}
+    def converted(self, cells: Cells) -> pa.Array:
+        values = cells.filled
+        if not cells.is_text or self._are_identifiers:
+            values = values.cast(self.type, safe=False)
+            return pc.ascii_upper(values) if self.named and self._are_identifiers else values
+        marks = self.marks[cells.table.delimiter]
+        grouping = {".": ",", ",": "."}.get(marks.chosen, "")
+        if pc.any(pc.match_substring_regex(values, needless := rf"^\+|[{grouping} '’]")).as_py():
+            values = pc.replace_substring_regex(values, needless, "")
+        if "," in marks.present:
+            values = pc.replace_substring(values, ",", ".")
+        return without_codes(values.cast(self.type), self.options.missing)
 
-
-def are_identifiers(values: pa.Array) -> bool:
-    """Return whether whole numbers have a leading zero or 12 digits, as codes and ids do."""
-    whole = _all_digits(values) or all_match(values, r"[+-]?\d+")
-    return whole and bool(pc.any(_matches(values, _IDENTIFIER)).as_py())
-
-
-def first_with_mark(values: pa.Array) -> str | None:
-    """Return the first value that holds a point or a comma."""
-    marked = values.filter(pc.match_substring_regex(values, "[.,]"))
-    return marked[0].as_py() if len(marked) else None
-
-
-def mixes_marks(values: pa.Array) -> bool:
-    """Return whether points and commas both serve as decimal marks, with no value in doubt."""
-    in_doubt = _matches(values, r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-    return all_match(values, r"[+-]?\d+([.,]\d+)?") and not pc.any(in_doubt).as_py()
-
-
-def to_numbers(values: pa.Array, mark: str) -> pa.Array:
-    """Return text as integers if all of it is whole and fits, else as floats."""
-    grouping = "," if mark == "." else "."
-    plain = pc.replace_substring_regex(values, rf"^\+|[{grouping} ']", "")
-    if all_match(plain, r"-?\d{1,18}"):
-        return plain.cast(pa.int64())
-    return pc.replace_substring(plain, ",", ".").cast(pa.float64())
-
-
-def _all_digits(values: pa.Array) -> bool:
-    return bool(pc.all(pc.ascii_is_decimal(values)).as_py())
-
-
-def _matches(values: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(values, f"^(?:{pattern})$")
+    @property
+    def changes_cells(self) -> bool:
+        if self._are_identifiers:
+            lowercase = any("e" in marks.present for marks in self.marks.values())
+            return self.has_placeholders or lowercase or bool(self.stored)
+        return bool(self.marks) or len(self.stored) > 1

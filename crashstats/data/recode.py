@@ -14,12 +14,13 @@ import pandas as pd
 
 from crashstats.data.codes import Code, Range
 from crashstats.data.headers import folded
+from crashstats.data.numbers import BARE_EXPONENT
 from crashstats.errors import DataError, listed
 from crashstats.levels import level_name, natural_order
 
 Key = float | str | None
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?")
+_NUMBER = re.compile(rf"(?!{BARE_EXPONENT}$)[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{{1,2}})?")
 _DECIMAL_COMMA = re.compile(r"(?![+-]?[1-9]\d{0,2},\d{3}$)[+-]?\d+,\d+")
 
 

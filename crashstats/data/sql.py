@@ -12,9 +12,14 @@ import pandas as pd
 import pyarrow as pa
 
 from crashstats.data import joins
-from crashstats.data.headers import column_names, sql_name
-from crashstats.data.reader import to_frame
+from crashstats.data.headers import column_names, folded, sql_name
+from crashstats.data.raw import to_frame
 from crashstats.errors import StudyError, listed
+
+_ON_TEXT = re.compile(
+    r"(try_)?strptime|\|\||concat(_ws)?|substr(ing)?|left|right|replace|split_part|[lr]?trim"
+    r"|regexp_\w+|!?~~\*?|ARRAY_SLICE"
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Answer:
 
 
 def connect(allowed_paths: Sequence[Path] = ()) -> duckdb.DuckDBPyConnection:
-    """Return a connection that can read only `allowed_paths`, and whose settings are locked."""
+    """Return a connection that can read only those files and folders, with its settings locked."""
     return _locked(allowed_paths, {})
 
 
@@ -69,6 +74,13 @@ def inputs_named(sql: str, names: Sequence[str], source: str) -> list[str]:
     if used := [name for name in names if name.lower() in mentioned]:
         return used
     raise StudyError(f"{source} selects from none of its inputs, which are {listed(names)}.")
+
+
+def columns_used_as_text(sql: str, source: str) -> frozenset[str]:
+    """Return the folded names of the columns that a query parses, cuts or joins as text."""
+    with connect() as connection:
+        query = require_select(connection, sql, source)
+    return frozenset(map(folded, joins.columns_passed_to(query, _ON_TEXT)))
 
 
 def run_sql(sql: str, tables: Mapping[str, pd.DataFrame], source: str) -> Answer:
@@ -126,7 +138,9 @@ def _locked(
 ) -> duckdb.DuckDBPyConnection:
     no_extensions = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     connection = duckdb.connect(config={**no_extensions, **settings, "temp_directory": ""})
-    connection.execute("set allowed_paths = ?", [[str(path) for path in allowed_paths]])
+    for setting, test in (("paths", Path.is_file), ("directories", Path.is_dir)):
+        allowed = [str(path.resolve()) for path in filter(test, allowed_paths)]
+        connection.execute(f"set allowed_{setting} = ?", [allowed])
     connection.execute(
         "set TimeZone = 'UTC'; set enable_progress_bar = false; "
         "set python_enable_replacements = false; "

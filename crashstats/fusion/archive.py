@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -13,7 +15,7 @@ import pyarrow as pa
 from crashstats.data.sql import clear_errors, connect
 from crashstats.errors import DataError
 from crashstats.fusion.clocks import MINUTE
-from crashstats.fusion.readings import define_readings, source_rows, streamed_files
+from crashstats.fusion.readings import define_readings
 from crashstats.fusion.settings import Traffic
 from crashstats.fusion.source import Source
 from crashstats.fusion.steps import check_steps
@@ -21,8 +23,13 @@ from crashstats.fusion.steps import check_steps
 QUARTER = 15 * MINUTE
 
 
-# Counters write 255 and up for a speed that they did not measure.
-_LIMITS = {"n": 1e12, "speed": 255, "heavy": 1e12, "sd": 255}
+# Counters write 0, or 255 and up, for a speed that they did not measure.
+_MEASURED = {
+    "n": "n >= 0 and n < 1e12",
+    "speed": "speed > 0 and speed < 255",
+    "heavy": "heavy >= 0 and heavy < 1e12",
+    "sd": "sd >= 0 and sd < 255",
+}
 
 _SURVEY = """
 select detector, count(*) as n, count(t) as timed, min(t) as first, max(t) as last,
@@ -89,11 +96,11 @@ class Archive:
     @classmethod
     @contextmanager
     def open(cls, source: Source, keys: Traffic) -> Iterator[Self]:
-        files = streamed_files(source)
-        with connect(files) as connection:
-            with _reading(source):
-                rows = source_rows(connection, source, keys, files)
-                zone = define_readings(rows, source, keys, bool(files))
+        tables = source.tables()
+        files = [table.parquet for table in tables if table.parquet]
+        with TemporaryDirectory() as scratch, connect([Path(scratch), *files]) as connection:
+            with clear_errors(str(source)):
+                zone = define_readings(connection, source, tables, keys, Path(scratch))
                 tick = MINUTE if keys.interval_min else MINUTE // 60
                 survey = connection.sql(_SURVEY.format(tick=tick)).to_arrow_table()
                 check_steps(connection, survey, source, keys)
@@ -113,11 +120,10 @@ class Archive:
                 (_DISTINCT_VEHICLES, "hash(all_but_time)") if precise else (_EVERY_ROW, "0")
             )
         measures = ", ".join(
-            f"case when {name} >= 0 and {name} < {limit} then {name} end as {name}"
-            for name, limit in _LIMITS.items()
+            f"if({test}, {name}, null) as {name}" for name, test in _MEASURED.items()
         )
         self.connection.register("fusion pieces", pieces)
-        with _reading(self.source):
+        with clear_errors(str(self.source)):
             query = _SUMS.format(measures=measures, same=same, quarter=QUARTER, once=once)
             sums = self.connection.sql(query).df().set_index("window").astype(float)
         self._check_heavy(*(sums.pop(c).max() for c in ("heavy_each", "most_heavy", "heavy_part")))
@@ -135,16 +141,3 @@ class Archive:
                 f"{column} holds shares, and must be a count of vehicles. Multiply it by the "
                 "interval's count with sql."
             )
-
-
-@contextmanager
-def _reading(source: Source) -> Iterator[None]:
-    with clear_errors(str(source)):
-        try:
-            yield
-        except duckdb.ConversionException as error:
-            raise DataError(
-                f"{source}: {str(error).splitlines()[0].rstrip('.')}. Times must be like "
-                "2024-05-31 17:30:05 and measures must be numbers. List codes under missing, or "
-                "use sql."
-            ) from None

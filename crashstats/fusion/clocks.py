@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from typing import Self
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crashstats.errors import DataError, suggestion
+from crashstats.data.zones import time_zone
+from crashstats.errors import DataError
+from crashstats.fusion.settings import Timed
 from crashstats.fusion.source import Source
 
 Micros = NDArray[np.int64]
@@ -20,11 +22,6 @@ SKIPPED_HOUR = "Time in the hour that is skipped when clocks go forward"
 STAND_IN = "Time of exactly midnight, which is too common here to be real"
 TIME_FAULTS = (NO_TIME, REPEATED_HOUR, SKIPPED_HOUR, STAND_IN)
 
-_ZONE_HINT = (
-    'Name a city, such as "America/Denver", for a clock that keeps daylight saving. One that '
-    'stays five hours behind UTC all year is "Etc/GMT+5".'
-)
-
 
 @dataclass(frozen=True)
 class Times:
@@ -35,42 +32,26 @@ class Times:
     clock: pd.DatetimeIndex
 
     @classmethod
-    def read(cls, source: Source, frame: pd.DataFrame, name: str, date: str | None = None) -> Self:
+    def read(cls, source: Source, frame: pd.DataFrame, keys: Timed, *, events: bool) -> Self:
         """A time in the repeated or the skipped hour names no one instant, and is not guessed."""
-        clock = pd.DatetimeIndex(source.times(frame, name, date)).as_unit("us")
+        clock = pd.DatetimeIndex(source.times(frame, keys, events=events)).as_unit("us")
         placed = skipped_only = clock
         if clock.tz is None:
-            zone = time_zone(source)
+            zone = time_zone(source.spec.timezone, str(source))
             placed = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
             skipped_only = clock.tz_localize(zone, np.ones(len(clock), bool), nonexistent="NaT")
         elif source.spec.timezone is not None:
-            clock = clock.tz_convert(time_zone(source))
+            clock = clock.tz_convert(time_zone(source.spec.timezone, str(source)))
         faults = [clock.isna(), skipped_only.isna(), placed.isna()]
         fault = np.select(faults, [NO_TIME, SKIPPED_HOUR, REPEATED_HOUR], "").astype(object)
         if (fault != "").all():
-            raise DataError(f'{source}: no row has a usable time in "{name}".')
+            raise DataError(f'{source}: no row has a usable time in "{keys.time}".')
         return cls(np.where(fault == "", placed.asi8, 0), fault, clock)
 
     @property
     def period(self) -> tuple[int, int]:
         known = self.instant[self.fault == ""]
         return int(known.min()), int(known.max())
-
-
-def time_zone(source: Source) -> ZoneInfo:
-    name = source.spec.timezone
-    if name is None:
-        raise DataError(
-            f"{source} has no timezone, and its times state no offset. Give the zone of its "
-            f"clock, with timezone. {_ZONE_HINT}"
-        )
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        # The nearest spelling of an abbreviation, such as MST for MDT, is another offset.
-        cities = sorted(z for z in available_timezones() if "/" in z and not z.startswith("Etc"))
-        hint = suggestion(name, cities) if "/" in name else _ZONE_HINT
-        raise DataError(f'{source}: "{name}" is not an IANA time zone. {hint}') from None
 
 
 def on_clock(instants: Micros, zone: ZoneInfo) -> tuple[Micros, NDArray[np.bool_]]:

@@ -29,7 +29,7 @@ class Events:
     @classmethod
     def read(cls, source: Source, frame: pd.DataFrame, settings: Fusion) -> Self:
         keys = settings.crashes
-        times = Times.read(source, frame, keys.time, keys.date)
+        times = Times.read(source, frame, keys, events=True)
         known, midnight = times.clock.notna().sum(), times.clock == times.clock.normalize()
         if midnight.sum() == known >= _FEWEST_FOR_A_PATTERN:
             raise DataError(

@@ -8,11 +8,12 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import Transformer
 
+from crashstats.data.formats.layers import Shapes
 from crashstats.errors import DataError, listed
 from crashstats.fusion import linkage
 from crashstats.fusion.linkage import Link, counted, first_reason
 from crashstats.fusion.places import Floats, Places
-from crashstats.fusion.polygons import Polygons, Shapes
+from crashstats.fusion.polygons import Polygons
 from crashstats.fusion.settings import LandUse
 from crashstats.fusion.source import Source
 

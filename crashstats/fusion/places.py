@@ -1,5 +1,6 @@
 """Coordinates in any reference system, checked, and distances between them in metres."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -22,6 +23,7 @@ ZERO_COORDINATES = "Coordinates of 0, 0"
 IMPOSSIBLE_COORDINATES = "Coordinates outside the area of the CRS"
 
 _RADIUS_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69437999014e-3  # WGS 84
+_NAMES_A_FILE = re.compile(r"(?i)(init|grids?|file)\s*=\s*\S*[/\\]|PARAMETERFILE")
 _MARGIN_DEGREES = 10  # agencies use one UTM zone for a whole country
 
 
@@ -35,7 +37,9 @@ class Places:
 
     @classmethod
     def read(cls, source: Source, frame: pd.DataFrame, keys: Located) -> Self:
-        crs = reference_system(source, source.spec.crs)
+        crs = reference_system(
+            source, source.spec.crs or (source.crs() if (keys.x, keys.y) == ("x", "y") else None)
+        )
         x, y = (source.numbers(frame, getattr(keys, key), key) for key in "xy")
         fault = np.full(len(frame), "", object)
         fault[(x == 0) & (y == 0)] = ZERO_COORDINATES
@@ -73,7 +77,7 @@ def reference_system(source: Source, name: str | None) -> CRS:
             'crs "EPSG:4326" is longitude and latitude.'
         )
     try:
-        crs = CRS.from_user_input(name)
+        crs = None if _NAMES_A_FILE.search(name) else CRS.from_user_input(name)
     except CRSError:
         crs = None
     if crs is None or not (crs.is_geographic or crs.is_projected):
@@ -123,10 +127,8 @@ def _check_plausible(
     like_degrees = np.median(np.maximum(np.abs(x), np.abs(y))) <= 360
     if like_degrees != crs.is_geographic:
         fix = 'Degrees need a crs such as "EPSG:4326".' if like_degrees else "Give their own crs."
-        unit = crs.axis_info[0].unit_name
-        raise DataError(
-            f"{source}: {typical}, but the unit of {source.spec.crs} is the {unit}. {fix}"
-        )
+        unit, name = crs.axis_info[0].unit_name, source.spec.crs or crs.name
+        raise DataError(f"{source}: {typical}, but the unit of {name} is the {unit}. {fix}")
     named_swapped = keys.x.casefold().startswith("lat") and keys.y.casefold().startswith("lon")
     if named_swapped or (
         share_possible < 0.5 and np.isfinite(_in_degrees(crs, y, x)[0]).mean() > 0.5

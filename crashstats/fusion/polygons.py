@@ -1,9 +1,7 @@
 """Land-use polygons from a file, each with its class."""
 
-import json
-import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,18 +10,16 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import CRS
 
+from crashstats.data.formats import naming_damage
+from crashstats.data.formats.layers import SUFFIXES, Layer, Shapes, read_layer
+from crashstats.data.raw import to_frame
+from crashstats.data.search import main_files
+from crashstats.data.unpack import unpack
 from crashstats.errors import DataError, listed, suggestion
 from crashstats.fusion.places import reference_system
 from crashstats.fusion.settings import LandUse
 from crashstats.fusion.source import Source
 from crashstats.levels import level_name
-
-Shapes = NDArray[np.object_]
-Layer = tuple[pd.DataFrame, Shapes, str | None]
-
-# GDAL chooses a driver by content, and some drivers open other files or the network.
-_SIGNATURES = {".gpkg": b"SQLite format 3", ".shp": b"\x00\x00\x27\x0a", ".pbf": b"\x00\x00\x00"}
-_JSON = (".geojson", ".json")
 
 
 @dataclass(frozen=True)
@@ -37,10 +33,10 @@ class Polygons:
 
     @classmethod
     def read(cls, source: Source, keys: LandUse) -> Self:
-        layers = [_layer(source, file, keys.layer) for file in _files(source)]
-        tags = pd.concat([layer[0] for layer in layers], ignore_index=True)
-        shapes = np.concatenate([layer[1] for layer in layers])
-        stated = {source.spec.crs or layer[2] for layer in layers}
+        layers = list(_layers(source, keys.layer))
+        tags = pd.concat([to_frame(layer.attributes) for layer in layers], ignore_index=True)
+        shapes = np.concatenate([layer.shapes for layer in layers])
+        stated = {source.spec.crs or layer.crs for layer in layers}
         if len(stated) > 1:
             raise DataError(f"{source}: its files differ in crs. Convert them to one.")
         class_of = _classes(source, tags, keys)
@@ -62,64 +58,16 @@ class Polygons:
         return cls(shapes, class_of[rows], reference_system(source, stated.pop()), counts)
 
 
-def _files(source: Source) -> list[Path]:
-    given = [] if isinstance(source.data, pd.DataFrame) else source.data
-    files = [file for file in given if file.suffix.lower() in (*_SIGNATURES, *_JSON)]
-    if not files or source.spec.sql:
+def _layers(source: Source, layer: str | None) -> Iterator[Layer]:
+    given = [] if isinstance(source.data, pd.DataFrame) else main_files(source.data)
+    contents = [unpack(file, source.spec.member) for file in given]
+    if not contents or source.spec.sql or any(one.suffix not in SUFFIXES for one in contents):
         raise DataError(
             f"{source} must be a .geojson, .gpkg, .shp or .osm.pbf file, and takes no sql."
         )
-    return files
-
-
-def _layer(source: Source, file: Path, layer: str | None) -> Layer:
-    try:
-        return _geojson(file) if file.suffix.lower() in _JSON else _through_gdal(file, layer)
-    except DataError:
-        raise
-    except (
-        OSError,
-        ValueError,
-        RuntimeError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        shapely.errors.ShapelyError,
-    ) as error:
-        raise DataError(
-            f"{source}: {file.name} could not be read as polygons ({error}). Export it again."
-        ) from None
-
-
-def _geojson(file: Path) -> Layer:
-    """Not through GDAL, which would fetch a crs that is given as a link."""
-    document = json.loads(file.read_bytes())
-    features = document["features"]
-    shapes = shapely.from_geojson(
-        [f["geometry"] and json.dumps(f["geometry"]) for f in features], on_invalid="ignore"
-    )
-    crs = document["crs"]["properties"].get("name") if document.get("crs") else "EPSG:4326"
-    return (
-        pd.DataFrame([f.get("properties") or {} for f in features], range(len(shapes))),
-        shapes,
-        crs,
-    )
-
-
-def _through_gdal(file: Path, layer: str | None) -> Layer:
-    import pyogrio
-
-    with file.open("rb") as stream:
-        if not stream.read(16).startswith(_SIGNATURES[file.suffix.lower()]):
-            raise ValueError(f"it is not a {file.suffix} file")
-    names = list(pyogrio.list_layers(file)[:, 0])
-    layer = layer or ("multipolygons" if file.suffix.lower() == ".pbf" else None)
-    if layer not in names and (layer or len(names) > 1):
-        raise DataError(f"{file.name} has the layers {listed(names)}. Choose one, with layer.")
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # unclosed rings
-        meta, _, shapes, fields = pyogrio.raw.read(file, layer=layer, force_2d=True)
-    tags = pd.DataFrame(dict(zip(meta["fields"], fields, strict=True)))
-    return tags, shapely.from_wkb(shapes, on_invalid="fix"), meta["crs"]
+    for content in contents:
+        with naming_damage(content):
+            yield read_layer(content, layer, source.spec.encoding, key="layer")
 
 
 def _classes(source: Source, tags: pd.DataFrame, keys: LandUse) -> NDArray[np.intp]:

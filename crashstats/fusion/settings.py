@@ -37,13 +37,15 @@ class OnRoad(Located):
     """The column of directions. A crash is matched only to a detector in its direction."""
 
 
-class Crashes(Role, OnRoad):
-    """The crash table: one row a crash."""
-
+class Timed(Section):
     time: str = "time"
-    """The column of recorded dates and times, or with `date` of times of day."""
+    """The column of dates and times, or with `date` of times of day."""
     date: str | None = None
     """The column of dates, where `time` has only the time of day."""
+
+
+class Crashes(Role, Timed, OnRoad):
+    """The crash table: one row a crash."""
 
 
 class Detectors(Role, OnRoad):
@@ -53,15 +55,11 @@ class Detectors(Role, OnRoad):
     """The column that names each detector."""
 
 
-class Traffic(Role):
+class Traffic(Role, Timed):
     """Detector readings: one row a vehicle, or with `interval_min` one row an interval."""
 
     detector: str = "detector"
     """The column that names the detector."""
-    time: str = "time"
-    """The column of dates and times, or with `date` of times of day."""
-    date: str | None = None
-    """The column of dates, where `time` has only the time of day."""
     speed: str | None = None
     """The column of a vehicle's speed, or of an interval's mean speed."""
     heavy: str | None = None
@@ -104,15 +102,13 @@ class Stations(Role, Located):
     """The column that names each station."""
 
 
-class Weather(Role):
+class Weather(Role, Timed):
     """Weather readings: one row a station and time."""
 
     station: str = "station"
     """The column that names the station."""
     time: str = "time"
     """The column of dates and times. A total or a mean over a period carries the period's end."""
-    date: str | None = None
-    """The column of dates, where `time` has only the time of day."""
     numbers: list[str] = Field(default_factory=list)
     """The columns to interpolate from the two nearest stations."""
     categories: list[str] = Field(default_factory=list)

@@ -29,7 +29,7 @@ class Sites:
         frame = source.frame()
         places = Places.read(source, frame, keys)
         route = routes(source, frame, keys) if isinstance(keys, OnRoad) else frame[[]]
-        ids = source.column(frame, keys.id, "id").map(level_name, na_action="ignore")
+        ids = source.ids(frame, keys.id, "id").map(level_name, na_action="ignore")
         table = route.assign(id=ids, lon=places.lon, lat=places.lat)
         rows = np.flatnonzero(~table.duplicated() & ids.notna())
         if len(twice := ids.iloc[rows][ids.iloc[rows].duplicated()].unique()):
@@ -47,7 +47,8 @@ class Sites:
         """Return the site of each id in the readings, or -1 if it has no known position."""
         codes, distinct = pd.factorize(ids)
         names = [level_name(value) for value in distinct]
-        found = self.ids.get_indexer(names)
+        place = {folded(name): at for at, name in enumerate(self.ids)}
+        found = np.array([place.get(folded(name), -1) for name in names], np.intp)
         found = np.where(self.places.fault[found] == "", found, -1)
         if (found < 0).all():
             raise DataError(

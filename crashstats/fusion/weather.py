@@ -12,7 +12,7 @@ from crashstats.fusion.linkage import Link, counted, first_reason
 from crashstats.fusion.places import Floats, require_nearby
 from crashstats.fusion.settings import Weather
 from crashstats.fusion.sites import Sites
-from crashstats.fusion.source import Source
+from crashstats.fusion.source import Source, time_needs
 
 _AT_THE_STATION_M = 0.001
 _CODES = (99, 99.9, 99.99, 999, 999.9, 8888, 9999, 9999.9, 99_999, 999_999)
@@ -25,10 +25,10 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     two nearest, weighted by 1/distance, or the value of the only one; a category is the nearest's.
     """
     require_nearby(crashes.places, stations.places, stations.source, keys.max_distance_m)
-    frame = source.frame()
-    times = Times.read(source, frame, keys.time, keys.date)
+    frame = source.frame(time_needs(keys, events=False))
+    times = Times.read(source, frame, keys, events=False)
     require_shared_period(crashes.times.period, times.period, source)
-    station = stations.positions(source.column(frame, keys.station, "station"), source)
+    station = stations.positions(source.ids(frame, keys.station, "station"), source)
     status = first_reason(times.fault, (station < 0, linkage.UNPLACED))
     readings = pd.DataFrame({"station": station, "instant": times.instant})
     columns, parts = {}, []
@@ -37,7 +37,7 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
         values = (
             _numbers(source, frame, name, keys.real_values)
             if is_number
-            else source.column(frame, name, "categories").array
+            else source.levels(frame, name, "categories").array
         )
         valid, repeats = _without_repeats(readings.assign(value=values)[status == linkage.MATCHED])
         row, distance, in_reach = _two_nearest(crashes, stations, valid, keys)

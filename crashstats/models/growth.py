@@ -2,15 +2,23 @@
 
 from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from crashstats.errors import CrashstatsError
 from crashstats.models.constant import class_shares
 from crashstats.stats.design import Floats, Integers, Mask
 from crashstats.stats.patterns import collapse
 from crashstats.stats.sample import Sample, is_factor
+
+try:
+    import lightgbm
+except OSError as error:
+    raise CrashstatsError(
+        "LightGBM could not be loaded. It needs the OpenMP library: on macOS, run "
+        f"`brew install libomp`, and on Debian or Ubuntu, `apt install libgomp1`. ({error})"
+    ) from None
 
 LEAF_ROWS = 10
 _ROWS_A_PATTERN = 1.5  # below this, fitting on counts gains little

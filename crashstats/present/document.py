@@ -18,6 +18,7 @@ from crashstats.present.quarto import QUARTO_FORMATS
 from crashstats.present.reports.contents import Contents
 from crashstats.present.reports.findings import Findings
 from crashstats.present.templates import filled
+from crashstats.whole_files import write_text
 
 T = TypeVar("T")
 
@@ -54,7 +55,7 @@ def write_document(
         "figure": exhibits.figure,
     }
     path = folder / f"{findings.manifest.study}.qmd"
-    path.write_text(_with_front_matter(filled(template, search, names), findings, to), "utf-8")
+    write_text(path, _with_front_matter(filled(template, search, names), findings, to))
     return path
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
-from crashstats.data.inputs import path_in_data_folder
+from crashstats.data.search import paths_in_data_folder
 from crashstats.errors import StudyError
 from crashstats.project import staging
 from crashstats.project.folder import CONFIG, Project, require_folder_for
@@ -17,6 +17,7 @@ from crashstats.project.report import current_findings, render_study
 from crashstats.project.run import StudyFile, checked_manifest, locate_inputs, open_study
 from crashstats.results import citation
 from crashstats.results.manifest import MANIFEST, Manifest
+from crashstats.whole_files import drafting
 
 Members = Mapping[str, bytes | Path]
 
@@ -46,7 +47,7 @@ def archive(project: Project, study: str, output: Path | None, with_data: bool) 
     findings = current_findings(project, study)
     file = open_study(project, findings.manifest.study)
     reports = render_study(project, file, ["html", "pdf"], stored=findings.stored)
-    with project.working_on(file.name) as scratch:
+    with project.working_on(file.name):
         manifest = checked_manifest(project, file)
         members = {
             **_project_files(project, file, manifest, reports),
@@ -54,9 +55,9 @@ def archive(project: Project, study: str, output: Path | None, with_data: bool) 
             **(_inputs(project, file) if with_data else {}),
         }
         output = output or project.output / f"{file.name}-{manifest.result_id}.zip"
-        with (scratch / "archive.zip").open("wb") as draft:
-            _write_zip(draft, dict(sorted(members.items())))
-        return Path(shutil.move(draft.name, output))
+        with drafting(output) as draft, draft.open("wb") as stream:
+            _write_zip(stream, dict(sorted(members.items())))
+    return output
 
 
 def _project_files(
@@ -97,9 +98,13 @@ def _documents(project: Project, file: StudyFile) -> dict[Path, Path]:
 def _descriptions(file: StudyFile, manifest: Manifest, with_data: bool) -> Members:
     study = file.study
     cited = citation.works(manifest, study.authors, study.year, study.doi)
+    paths = {spec.path for spec in study.inputs.values()}
+
+    def place(path: str) -> str:
+        return path if with_data else paths_in_data_folder(path, paths - {path})[-1]
+
     inputs = [
-        f"- `{spec.path if with_data else path_in_data_folder(spec)}`: {spec.source or name}"
-        + (f" ({spec.url})" if spec.url else "")
+        f"- `{place(spec.path)}`: {spec.source or name}" + (f" ({spec.url})" if spec.url else "")
         for name, spec in study.inputs.items()
     ]
     at_hand = with_data or all(spec.example for spec in study.inputs.values())

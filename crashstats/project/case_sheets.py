@@ -1,12 +1,13 @@
 """A page for each new case, rendered as the reports are."""
 
-import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
+from crashstats.bundle import BUNDLE
 from crashstats.data.headers import folded
 from crashstats.errors import DataError
 from crashstats.levels import level_name
@@ -18,12 +19,13 @@ from crashstats.present.templates import filled
 from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.studies.forecast import Forecast
+from crashstats.whole_files import copy_file, write_text
 
 MOST_SHEETS = 200
 
 
 def write_case_sheets(
-    project: Project, findings: Findings, found: Forecast, table: pd.DataFrame, target: Path
+    findings: Findings, found: Forecast, table: pd.DataFrame, target: Path
 ) -> None:
     if len(table) > MOST_SHEETS:
         raise DataError(
@@ -41,11 +43,13 @@ def write_case_sheets(
     }
     front = {"pagetitle": "Case sheets", "number-sections": False}
     text = front_matter(front | {"format": {quarto.QUARTO_FORMATS[to]: "default"}})
-    text += filled("_parts/case-sheets.qmd", staging.document_folders(project), names)
-    with project.working_on(findings.manifest.study) as scratch:
-        document = staging.stage(project, scratch) / "case-sheets.qmd"
-        document.write_text(text, "utf-8")
-        shutil.move(quarto.render(document, to), target)
+    # The project's own templates and Quarto filters could run code, so the bundled ones are used.
+    bundled = Project(BUNDLE)
+    text += filled("_parts/case-sheets.qmd", [bundled.reports], names)
+    with TemporaryDirectory() as scratch:
+        document = staging.stage(bundled, Path(scratch)) / "case-sheets.qmd"
+        write_text(document, text)
+        copy_file(quarto.render(document, to), target)
 
 
 def _names(findings: Findings, table: pd.DataFrame) -> list[str]:

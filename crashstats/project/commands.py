@@ -37,14 +37,16 @@ def report(project: Project, asked: Sequence[str], formats: Sequence[str], say: 
         for name, future in rendering.items():
             with _noting_fault(name, faults), progress.task(f"Rendering {name}"):
                 written += future.result()
-        index = write_index(project)
+        index = []
+        with _noting_fault("The index", faults):
+            index.append(write_index(project))
         if written:
-            say("\n  ".join(["Reports:", *map(os.path.relpath, [*written, index])]))
+            say("\n  ".join(["Reports:", *map(os.path.relpath, [*written, *index])]))
 
 
 def prepare(project: Project, say: Say) -> None:
     """Compute what is out of date, and write every document into `generated/` for Quarto."""
-    folder = project.root / "generated"
+    folder = project.written("generated")
     with _gathering_faults() as faults, project.working_on(".generated"):
         for stale in [*folder.glob("*.qmd")]:
             stale.unlink()

@@ -1,13 +1,14 @@
 """Comparing the results in two folders, archives or git revisions. Nothing is unpacked."""
 
-import io
-import subprocess
+import os
 import zipfile
 from collections.abc import Callable
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from crashstats.errors import ResultsError
+from crashstats.links import require_inside, require_no_way_out
+from crashstats.project import git
 from crashstats.project.versions import Version, compare
 from crashstats.results.manifest import MANIFEST, read_manifest
 
@@ -40,10 +41,12 @@ def diff(old: str, new: str, say: Callable[[str], None], every: bool) -> int:
 def _studies(source: str) -> Sources:
     """Return each study's folder of tables and, where it is beside them, its study file."""
     path = Path(source)
-    if (path / MANIFEST).is_file():
-        name = read_manifest(path).study
-        return {name: (path, path.resolve().parent.parent / "reports" / f"{name}.yml")}
-    root: Traversable = path if path.is_dir() else _zip_root(source)
+    if (path / MANIFEST).is_symlink() or (path / MANIFEST).is_file():
+        folder = path.resolve()
+        home = folder.parent.parent if folder.parent.name == "tables" else folder
+        name = read_manifest(require_no_way_out(home, folder)).study
+        return {name: (path, require_inside(home, home / "reports" / f"{name}.yml"))}
+    root: Traversable = _without_ways_out(path.resolve()) if path.is_dir() else _zip_root(source)
     tables = root / "tables" if (root / "tables").is_dir() else root
     found: Sources = {
         folder.name: (folder, root / "reports" / f"{folder.name}.yml")
@@ -55,9 +58,18 @@ def _studies(source: str) -> Sources:
     return found
 
 
+def _without_ways_out(root: Path) -> Path:
+    require_no_way_out(root, root / "tables" if os.path.lexists(root / "tables") else root)
+    for study_file in require_inside(root, root / "reports").glob("*.yml"):
+        require_inside(root, study_file)
+    return root
+
+
 def _zip_root(source: str) -> zipfile.Path:
     try:
-        archive = zipfile.ZipFile(source if Path(source).is_file() else _revision(source))
+        archive = zipfile.ZipFile(
+            source if Path(source).is_file() else git.results_at(source, MAX_MEMBER_BYTES)
+        )
     except zipfile.BadZipFile as error:
         raise ResultsError(f"{source} is not a zip archive, or is damaged.") from error
     for member in archive.infolist():
@@ -68,14 +80,3 @@ def _zip_root(source: str) -> zipfile.Path:
                 f"may have {MAX_MEMBER_BYTES:,}."
             )
     return zipfile.Path(archive)
-
-
-def _revision(name: str) -> io.BytesIO:
-    command = ["git", "archive", "--format=zip", "-0", "--end-of-options", name]
-    done = subprocess.run([*command, "tables", "reports/*.yml"], capture_output=True)
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().splitlines()[0]
-        raise ResultsError(
-            f'"{name}" is not a folder, an archive, or a git revision with tables/ in it ({said}).'
-        )
-    return io.BytesIO(done.stdout)

@@ -10,6 +10,7 @@ from crashstats.present.reports.contents import Contents, contents
 from crashstats.present.writers import latex, xlsx
 from crashstats.project.folder import Project
 from crashstats.project.report import current_findings
+from crashstats.whole_files import write_text
 
 TABLE_FORMATS = ("tex", "xlsx")
 FIGURE_FORMATS = ("pdf", "png", "svg")
@@ -34,10 +35,15 @@ def export(project: Project, study: str, names: Sequence[str], to: str) -> list[
     found, study = contents(findings), findings.manifest.study
     folder = project.output / "export" / study
     folder.mkdir(parents=True, exist_ok=True)
-    with project.working_on(study) as scratch:
+    with project.working_on(study):
         chosen = names or list(found.tables if to in TABLE_FORMATS else found.figures)
-        drafts = [_write(found, name, scratch, to) for name in dict.fromkeys(chosen)]
-        return [draft.replace(folder / draft.name) for draft in drafts]
+        for name in chosen:
+            named(
+                {**found.tables, **found.figures},
+                name,
+                "figure" if to in FIGURE_FORMATS else "table",
+            )
+        return [_write(found, name, folder, to) for name in dict.fromkeys(chosen)]
 
 
 def _write(found: Contents, name: str, folder: Path, to: str) -> Path:
@@ -50,5 +56,5 @@ def _write(found: Contents, name: str, folder: Path, to: str) -> Path:
     elif to == "xlsx":
         xlsx.write(named(found.tables, name, "table"), path)
     else:
-        path.write_text(latex.write(named(found.tables, name, "table"), name), "utf-8")
+        write_text(path, latex.write(named(found.tables, name, "table"), name))
     return path

@@ -1,16 +1,20 @@
 """A project folder: where its studies, tables, reports and working files are."""
 
-import re
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
 
+from crashstats.data.search import Search
 from crashstats.errors import StudyError, suggestion
+from crashstats.links import links_under, require_inside, require_no_way_out
+from crashstats.results.manifest import STUDY_NAME
 
 CONFIG = "_quarto.yml"
 
@@ -23,20 +27,27 @@ def require_folder_for(option: str, path: Path) -> None:
 
 @dataclass(frozen=True)
 class Project:
-    """`data` is the folder in which inputs are looked for when they are not beside their study."""
+    """`data` is a folder in which inputs are looked for, and with `data_wins`, looked for first.
+
+    A project that is not `trusted` may be a stranger's: nothing outside it is read for it. Whoever
+    wrote it, each folder that is written in is first checked for links.
+    """
 
     root: Path
     data: Path | None = None
+    data_wins: bool = False
+    trusted: bool = True
 
     @classmethod
-    def find(cls, data: Path | None = None) -> Self:
+    def find(cls, named_data: Path | None = None, *, trusted: bool) -> Self:
         """Return the project that the working folder is in."""
+        data = named_data or (Path(usual) if (usual := os.environ.get("CRASHSTATS_DATA")) else None)
         if data is not None and not data.is_dir():
             raise StudyError(f"The data folder {data} (--data or CRASHSTATS_DATA) does not exist.")
         here = Path.cwd()
         for folder in (here, *here.parents):
             if (folder / CONFIG).is_file():
-                return cls(folder, None if data is None else data.resolve())
+                return cls(folder, data and data.resolve(), named_data is not None, trusted)
         raise StudyError(
             f"{here} is not in a project: it has no {CONFIG}. Change to the project's folder, "
             "or make one with `crashstats new`."
@@ -44,35 +55,47 @@ class Project:
 
     @property
     def reports(self) -> Path:
-        return self.root / "reports"
+        path = self.root / "reports"
+        return path if self.trusted else require_inside(self.root, path)
 
-    @property
+    @cached_property
     def output(self) -> Path:
-        return self.root / "_output"
+        return self.written("_output")
 
-    @property
+    @cached_property
     def local(self) -> Path:
-        """The ignored folder of stamps, locks and unfinished work."""
+        """The ignored folder of stamps, locks and unfinished work, rid of any links."""
+        for link in list(links_under(self.root / ".crashstats")):
+            link.unlink(missing_ok=True)
         return self.root / ".crashstats"
 
     @property
-    def input_folders(self) -> list[Path]:
-        return [self.reports] if self.data is None else [self.reports, self.data]
+    def search(self) -> Search:
+        return Search(self.reports, self.data, self.data_wins, None if self.trusted else self.root)
+
+    def written(self, folder: str) -> Path:
+        return require_no_way_out(self.root, self.root / folder)
 
     def study_file(self, name: str) -> Path:
-        return self.reports / f"{name}.yml"
+        path = self.reports / f"{name}.yml"
+        return path if self.trusted else require_inside(self.root, path)
 
     def tables(self, name: str) -> Path:
-        return self.root / "tables" / name
+        return self._tables / name
+
+    @cached_property
+    def _tables(self) -> Path:
+        return self.written("tables")
 
     def replaced(self, name: str, later: int = 0) -> Path:
         """The latest, or a `later`, copy of stored tables that a recomputation disagreed with."""
         folder = self.local / "replaced" / name
-        return folder / str(max((int(p.name) for p in folder.glob("[0-9]*")), default=0) + later)
+        numbers = [int(path.name) for path in folder.glob("*") if path.name.isdecimal()]
+        return folder / str(max(numbers, default=0) + later)
 
     def private(self, name: str) -> Path:
         """The ignored folder of a study's case-by-case results."""
-        return self.root / "private" / name
+        return self.written("private") / name
 
     def studies(self, asked: Sequence[str] = ()) -> list[str]:
         """Return the studies asked for, by name or by file, or else all of them."""
@@ -83,7 +106,7 @@ class Project:
         for name in names:
             if name not in present:
                 raise StudyError(f'There is no study "{name}". {suggestion(name, present)}')
-            if name == "index" or not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", name):
+            if name == "index" or not STUDY_NAME.fullmatch(name):
                 raise StudyError(
                     f'Rename reports/{name}.yml. The name of a study is not "index", and has '
                     "only letters from a to z, digits, dots, hyphens and underscores."

@@ -5,22 +5,27 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from crashstats.errors import ResultsError
+from crashstats.errors import RenderError, ResultsError
 from crashstats.project import staging, stamps
 from crashstats.project.folder import Project
 from crashstats.results.manifest import read_manifest
+from crashstats.whole_files import write_text
 
 
 def write_index(project: Project) -> Path:
     loader = jinja2.FileSystemLoader(staging.document_folders(project))
-    template = jinja2.Environment(loader=loader, autoescape=True).get_template("theme/index.html")
-    with project.working_on("index") as scratch:
-        draft = scratch / "index.html"
+    environment = ImmutableSandboxedEnvironment(loader=loader, autoescape=True)
+    with project.working_on("index"):
         entries = [_entry(project, name) for name in project.studies()]
-        draft.write_text(template.render(studies=entries), "utf-8")
+        try:
+            page = environment.get_template("theme/index.html").render(studies=entries)
+        except jinja2.TemplateError as error:
+            raise RenderError(f"reports/theme/index.html could not be filled in: {error}") from None
         project.output.mkdir(exist_ok=True)
-        return draft.replace(project.output / draft.name)
+        write_text(index := project.output / "index.html", page)
+    return index
 
 
 def _entry(project: Project, name: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import posixpath
 import re
 import shlex
 from pathlib import Path
@@ -10,10 +11,13 @@ from typing import Any
 import pandas as pd
 
 from crashstats.bundle import BUNDLE
-from crashstats.data.cells import AmbiguousDatesError
+from crashstats.data.dates import AmbiguousDatesError
 from crashstats.data.nhtsa import is_nhtsa_zip, merge_nhtsa
 from crashstats.data.reader import files_at, read_files, read_options
+from crashstats.data.search import main_files, with_companions
 from crashstats.errors import DataError, StudyError, suggestion
+from crashstats.links import leads_out_of
+from crashstats.project import git
 from crashstats.project.scaffold import scaffold
 from crashstats.studies.proposal.draft import draft_study
 from crashstats.studies.proposal.names import words
@@ -24,21 +28,29 @@ def new_project(
     folder: Path, data: Path, outcome: str, event: list[str], blank: str | None, **options: Any
 ) -> list[str]:
     """Write a project whose study runs unedited, and return the lines that tell the user of it."""
-    file, *others = files_at(data)
+    file, *others = main_files(files_at(data))
     if others:
         raise DataError(f"{data} matches several files. Start from one; its `path` may be a glob.")
     frame, options = _read(file, {key: value for key, value in options.items() if value})
     draft = draft_study(frame, file.name, outcome, event, blank)
     name = re.sub("[^a-z-]", "", "-".join(words(draft.outcome["column"]))).strip("-")
     place = f"reports/{name if name not in ('', 'index') else 'study'}.yml"
-    path, copies = _data_place(folder, file)
-    scaffold(folder, {place: study_file_text(draft, {"path": path, **options}), **copies})
+    records, copies = _data_places(folder, with_companions([file]))
+    path = posixpath.relpath(records[0], "reports")
+    text = study_file_text(draft, {"path": path, **options})
+    scaffold(folder, {**copies, place: text}, [p for p in records if not p.startswith("data/")])
     omitted = left_out(draft)
     return [
         f"Wrote {folder / place}: a {draft.kind} study of {sum(draft.class_sizes.values()):,} "
         f"rows and {len(draft.choices) - len(omitted)} variables.",
         *(["Left out:"] if omitted else []),
         *(f"  {line}" for line in omitted),
+        *(
+            f"Warning: git would commit the crash records in {os.path.relpath(one)}. Add that file "
+            "to a .gitignore, and if git tracks it already, run `git rm --cached` on it."
+            for one in dict.fromkeys([file.resolve(), (folder / records[0]).resolve()])
+            if git.would_stage(one)
+        ),
         f"Check its choices, then run: {_next_command(folder)}",
     ]
 
@@ -68,17 +80,19 @@ def _read(file: Path, options: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, 
         return _read(file, options | {"text": [*options.get("text", []), error.column]})
 
 
-def _data_place(folder: Path, file: Path) -> tuple[str, dict[str, str | Path]]:
-    """Return the data's path from reports/, and the files to write. Git ignores a copy."""
-    if file.resolve().is_relative_to(folder.resolve()):
-        return Path(os.path.relpath(file.resolve(), folder.resolve() / "reports")).as_posix(), {}
-    copy = folder / "data" / file.name
-    files: dict[str, str | Path] = {}
-    if not (copy.is_file() and filecmp.cmp(file, copy, shallow=False)):
-        files[f"data/{file.name}"] = file
-    if not copy.parent.exists():
-        files["data/.gitignore"] = "# Crash records stay out of version control.\n*\n"
-    return f"../data/{file.name}", files
+def _data_places(folder: Path, files: list[Path]) -> tuple[list[str], dict[str, str | Path]]:
+    """Return each file's place in the project, and the copies to write for those outside it."""
+    if not leads_out_of(folder, files[0].parent) and not leads_out_of(folder, files[0]):
+        return [
+            (f.parent.resolve() / f.name).relative_to(folder.resolve()).as_posix() for f in files
+        ], {}
+    places = {f"data/{file.name}": file for file in files}
+    copies: dict[str, str | Path] = {
+        place: file
+        for place, file in places.items()
+        if not ((folder / place).is_file() and filecmp.cmp(file, folder / place, shallow=False))
+    }
+    return list(places), copies
 
 
 def _next_command(folder: Path) -> str:

@@ -1,22 +1,27 @@
 """`predict`: new cases scored by a study's stored model, as CSV and as case sheets."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from crashstats.data.columns import Needs
 from crashstats.data.headers import folded
-from crashstats.data.reader import column_names_of, read_table
-from crashstats.errors import DataError
+from crashstats.data.reader import files_at, read_files, read_options
+from crashstats.errors import DataError, MissingInputError, listed
 from crashstats.present.exhibits import Labels
 from crashstats.present.reports.findings import Findings
+from crashstats.project import stamps
 from crashstats.project.folder import Project, require_folder_for
 from crashstats.project.report import findings_of
-from crashstats.project.run import open_study
+from crashstats.project.run import locate_input, open_study
 from crashstats.results import spreadsheet
+from crashstats.results.manifest import Manifest
 from crashstats.studies.forecast import Forecast, forecast, needed
 from crashstats.studies.new_cases import Seen
+from crashstats.whole_files import write_text
 
 _NAMED_PROBLEMS = 5
 
@@ -41,13 +46,20 @@ def predict(
     if sheets is not None:
         from crashstats.project.case_sheets import write_case_sheets
 
-        write_case_sheets(project, findings, found, table, sheets)
+        write_case_sheets(findings, found, table, sheets)
     text = spreadsheet.to_csv(_beside(table, found.by_row()))
     if output is not None:
         # Excel reads UTF-8 as such only after a byte-order mark.
-        output.write_text(text, "ascii" if text.isascii() else "utf-8-sig")
+        write_text(output, text, "ascii" if text.isascii() else "utf-8-sig")
     written = [f"Wrote {path}." for path in (output, sheets) if path is not None]
-    lines = [findings.study.simulated, *_coded(found.seen, table), *_summary(found), *written]
+    stale = _changed_inputs(project, findings.manifest)
+    lines = [
+        findings.study.simulated,
+        stale,
+        *_coded(found.seen, table),
+        *_summary(found),
+        *written,
+    ]
     say("\n".join(filter(None, lines)))
     return text if output is None else None
 
@@ -61,6 +73,23 @@ def columns_to_fill(project: Project, study: str) -> list[str]:
 
 def _findings(project: Project, study: str) -> Findings:
     return findings_of(project, open_study(project, *project.studies([study])))
+
+
+def _changed_inputs(project: Project, manifest: Manifest) -> str | None:
+    """Return a warning if an input that is at hand is not the one that the model was fitted to."""
+    file, changed = open_study(project, manifest.study), []
+    for name in file.study.inputs:
+        with suppress(MissingInputError):
+            paths = locate_input(project, file, name, download=False)
+            now = stamps.checksums(project, file.name, paths).values()
+            then = [one.sha256 for one in manifest.origin.inputs if one.input == name]
+            changed += [file.study.inputs[name].path] * (sorted(now) != sorted(then))
+    if not changed:
+        return None
+    return (
+        f"Warning: the model is older than its inputs. {listed(changed)} changed after it was "
+        f"fitted. To fit it again, run `crashstats run {file.name}`."
+    )
 
 
 def _described(name: str, seen: Seen) -> str:
@@ -95,8 +124,8 @@ def _check_targets(cases: Path, output: Path | None, sheets: Path | None) -> Non
 def _read(cases: Path, labels: Labels, options: dict[str, Any]) -> pd.DataFrame:
     """Columns that are no variable, such as dates and notes, pass through as they were typed."""
     variables = set(map(folded, [*labels.variables, *labels.variables.values()]))
-    others = [name for name in column_names_of(cases, **options) if folded(name) not in variables]
-    return read_table(cases, text=others, **options)
+    needs = Needs(verbatim=lambda name: name not in variables)
+    return read_files(files_at(cases), read_options(options), needs)
 
 
 def _beside(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:

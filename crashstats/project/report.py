@@ -30,7 +30,9 @@ def render_study(
         key = _render_key(project, file, manifest, stored)
         stamp = stamps.read_stamp(project, f"{file.name}.report")
         made = stamp["made"] if stamp.get("key") == key else {}
-        made = {to: sha for to, sha in made.items() if _has_checksum(outputs[to], sha)}
+        made = {
+            to: sha for to, sha in made.items() if to in outputs and _has_checksum(outputs[to], sha)
+        }
         if due := [to for to in formats if to not in made]:
             finished, headline = _render(project, file, scratch, due, stored)
             _publish(project, file.name, {finished[to]: outputs[to] for to in due})

@@ -1,14 +1,17 @@
 """Bringing a study's tables up to date with its study file, its inputs and the code."""
 
+import os
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
 from crashstats import progress
-from crashstats.data.inputs import check_checksum, locate
+from crashstats.data.inputs import OutsideInputError, check_checksum, locate
+from crashstats.data.search import main_files
 from crashstats.errors import MissingInputError, ResultsError
+from crashstats.links import leads_out_of
 from crashstats.project import stamps
 from crashstats.project.folder import Project
 from crashstats.results.frame import Frame
@@ -25,6 +28,7 @@ from crashstats.studies import kinds
 from crashstats.studies.context import Context
 from crashstats.studies.schema import BaseStudy
 from crashstats.studies.study_file import parse_study, study_text
+from crashstats.whole_files import write_text
 
 
 class Status(Enum):
@@ -57,12 +61,15 @@ def run_study(project: Project, file: StudyFile, *, named: bool, accept_stored: 
         except MissingInputError as error:
             if accept_stored and project.tables(file.name).exists():
                 checked_manifest(project, file, str(error))
+                if isinstance(error, OutsideInputError):
+                    progress.note(f"{error} The stored results were used.")
                 return Status.STORED
             if not named and all(spec.url for spec in file.study.inputs.values()):
                 return Status.NOT_RUN
             raise
-        paths = [path for files in context.files.values() for path in files]
-        origin = origin_of(file, context, stamps.checksums(project, file.name, paths).__getitem__)
+        if project.data_wins:
+            progress.note("\n".join(files_read(project, file, context)))
+        origin = current_origin(project, file, context)
         stored = _intact_manifest(project.tables(file.name), origin)
         if stored and stamps.read_stamp(project, f"{file.name}.run") == _stamp(
             project, file, stored
@@ -72,11 +79,38 @@ def run_study(project: Project, file: StudyFile, *, named: bool, accept_stored: 
 
 
 def locate_inputs(project: Project, file: StudyFile, *, download: bool) -> Context:
-    files = {
-        name: locate(name, spec, project.input_folders, download=download)
-        for name, spec in file.study.inputs.items()
-    }
+    files = {n: locate_input(project, file, n, download=download) for n in file.study.inputs}
     return Context(file.name, files)
+
+
+def locate_input(project: Project, file: StudyFile, name: str, *, download: bool) -> list[Path]:
+    spec = file.study.inputs[name]
+    others = [other.path for other in file.study.inputs.values() if other.path != spec.path]
+    return locate(name, spec, project.search, download=download, others=others)
+
+
+def files_read(project: Project, file: StudyFile, context: Context) -> list[str]:
+    """Return a line for each input that says where it was found."""
+    lines = []
+    for name, found in context.files.items():
+        first, *more = main_files(found)
+        place = os.path.relpath(first) if first.is_relative_to(project.root) else str(first)
+        lines.append(f'Read "{name}" from {place}' + f" and {len(more):,} more files" * bool(more))
+        if (
+            project.data_wins
+            and project.data
+            and leads_out_of(project.data, first)
+            and not first.is_relative_to(project.data)
+        ):
+            lines[-1] += ", as the data folder does not have it" * (
+                not file.study.inputs[name].example
+            )
+    return lines
+
+
+def current_origin(project: Project, file: StudyFile, context: Context) -> Origin:
+    paths = [path for files in context.files.values() for path in files]
+    return origin_of(file, context, stamps.checksums(project, file.name, paths).__getitem__)
 
 
 def origin_of(file: StudyFile, context: Context, sha256: Callable[[Path], str]) -> Origin:
@@ -109,6 +143,7 @@ def checked_manifest(project: Project, file: StudyFile, why_not_recomputed: str 
     """Return the manifest of tables that are unaltered and belong to this study file."""
     tables = project.tables(file.name)
     manifest = read_manifest(tables)
+    manifest = replace(manifest, study=file.name)  # its folder may have been renamed
     if manifest.origin.study_sha256 != file.sha256:
         problem = f"reports/{file.name}.yml has changed since tables/{file.name} was computed"
     elif altered := altered_tables(tables, manifest):
@@ -151,7 +186,9 @@ def _recompute(
     agree = stored is not None and _agree(tables, fresh)
     disputed = not agree and _manifest_of(tables, origin) is not None
     if disputed:  # the same study and inputs gave other numbers, which someone may need to explain
-        shutil.copytree(tables, project.replaced(file.name, 1))
+        kept = project.replaced(file.name, 1)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copytree(tables, scratch / "disputed").rename(kept)
     if not agree:
         project.replace_tables(file.name, fresh)
     stamps.write_stamp(project, f"{file.name}.run", _stamp(project, file, read_manifest(tables)))
@@ -180,7 +217,7 @@ def _write_private(folder: Path, frames: Mapping[str, Frame], draft: Path) -> No
     draft.mkdir()
     folder.mkdir(parents=True, exist_ok=True)
     # These list single cases, and must stay out of git whatever the project's own rules say.
-    (folder / ".gitignore").write_text("*\n")
+    write_text(folder / ".gitignore", "*\n")
     for name, frame in frames.items():
         written = write_frame(draft, name, frame).file
-        shutil.move(draft / written, folder / written)
+        (draft / written).replace(folder / written)

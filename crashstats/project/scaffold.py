@@ -1,15 +1,34 @@
 """The files that every new project starts with."""
 
+import os
+import re
 import shutil
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path, PurePosixPath
 
 from crashstats.bundle import BUNDLE
+from crashstats.data.formats import FORMATS
 from crashstats.errors import StudyError
+from crashstats.links import require_inside
 from crashstats.project.folder import CONFIG
 from crashstats.studies.json_schema import json_schema
+from crashstats.whole_files import drafting, naming_failure
 
-_IGNORED = "/.crashstats/\n/.quarto/\n/_output/\n/generated/\n/private/\n__pycache__/\n"
+_WORKING = ["/.crashstats/", "/.quarto/", "/_output/", "/generated/", "/private/", "__pycache__/"]
+_NOT_ONLY_RECORDS = (".txt", ".dat", ".json", ".html", ".htm")
+_RECORDS = [
+    "# Crash records stay out of version control, wherever they lie. tables/ has only aggregates.",
+    "/data/",
+    *(
+        "*" + re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", suffix)
+        for suffixes in (*FORMATS.values(), (".zip", ".gz", ".bz2", ".xz", ".shx"))
+        for suffix in suffixes
+        if suffix not in _NOT_ONLY_RECORDS
+    ),
+    "!/tables/*/*.csv",
+    "!/tests/snapshots/*/*.csv",
+]
 _SNAPSHOT_TEST = '''"""Each study is recomputed and its tables are compared with their snapshots.
 
 Run `pytest`, with pytest-regressions installed. The first run writes the snapshots and fails, so
@@ -31,24 +50,54 @@ def test_tables_match_their_snapshots(study, file_regression):
 '''
 
 
-def scaffold(folder: Path, own: Mapping[str, str | Path]) -> list[Path]:
-    """Write a project, and return the files written. No file is ever overwritten.
+def scaffold(folder: Path, own: Mapping[str, str | Path], records: Sequence[str] = ()) -> None:
+    """Write a project, whole or not at all. No file is overwritten, but .gitignore is added to.
 
     `own` maps places in the project, such as "reports/study.yml", to text or to a file to copy.
     If one of them exists, nothing is written. A shared file that exists is left as it is, so a
-    study can be added to a project.
+    study can be added to a project. `records` are the places of files that git must ignore.
     """
-    if taken := [place for place in own if (folder / place).exists()]:
+    if taken := [place for place in own if os.path.lexists(folder / place)]:
         raise StudyError(f"{folder / taken[0]} exists already. Choose another folder, or move it.")
     look = [BUNDLE / CONFIG, BUNDLE / "reports/references.bib", *BUNDLE.glob("reports/theme/*")]
     shared: dict[str, str | Path] = {str(path.relative_to(BUNDLE)): path for path in look}
-    shared |= {".gitignore": _IGNORED, "tests/test_tables.py": _SNAPSHOT_TEST}
-    shared["reports/study.schema.json"] = json_schema()
-    files = {folder / p: v for p, v in {**shared, **own}.items() if not (folder / p).exists()}
-    for path, content in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, Path):
-            shutil.copyfile(content, path)
-        else:
-            path.write_text(content, "utf-8")
-    return list(files)
+    shared |= {"tests/test_tables.py": _SNAPSHOT_TEST, "reports/study.schema.json": json_schema()}
+    lacking = {place: v for place, v in shared.items() if not os.path.lexists(folder / place)}
+    files = {**_ignore_files(folder, records), **lacking, **own}
+    _write_all({require_inside(folder, folder / place): v for place, v in files.items()})
+
+
+def _ignore_files(folder: Path, records: Sequence[str]) -> dict[str, str]:
+    """A file is named in the .gitignore of its own folder, which no other rule can override."""
+    rules = {PurePosixPath(".gitignore"): [*_WORKING, *_RECORDS]}
+    for place in map(PurePosixPath, records):
+        escaped = re.sub(r"[\\*?\[ ]", r"\\\g<0>", place.name)
+        rules.setdefault(place.with_name(".gitignore"), []).append(f"/{escaped}")
+    files = {}
+    for place, lines in rules.items():
+        path = require_inside(folder, folder / place)
+        present = path.read_text("utf-8", "surrogateescape").splitlines() if path.is_file() else []
+        if added := [line for line in lines if line not in present]:
+            files[str(place)] = "\n".join([*present, *added, ""])
+    return files
+
+
+def _write_all(files: Mapping[Path, str | Path]) -> None:
+    """Draft every file, and only then put them in place, in their order."""
+    folders = sorted({p for path in files for p in path.parents if not p.exists()})
+    with ExitStack() as undo, ExitStack() as drafts:
+        for folder in folders:
+            with naming_failure(folder):
+                folder.mkdir()
+            undo.callback(_remove_if_empty, folder)
+        for path, content in reversed(list(files.items())):
+            draft = drafts.enter_context(drafting(path))
+            if isinstance(content, Path):
+                shutil.copyfile(content, draft)
+            else:
+                draft.write_text(content, "utf-8", "surrogateescape")
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

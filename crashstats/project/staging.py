@@ -1,6 +1,5 @@
 """A folder in which Quarto can render one document with nothing else running in it."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from crashstats.bundle import BUNDLE
 from crashstats.errors import StudyError
 from crashstats.project.folder import CONFIG, Project
 from crashstats.project.run import StudyFile
+from crashstats.whole_files import copy_file, drafting
 
 _ASSETS = {
     ".bib", ".csl", ".css", ".scss", ".typ", ".html", ".docx", ".lua", ".md",
@@ -48,7 +48,7 @@ def assets(project: Project) -> dict[Path, Path]:
 def copy_assets(project: Project, folder: Path) -> None:
     for place, path in assets(project).items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / place)
+        copy_file(path, folder / place)
 
 
 def stage(project: Project, scratch: Path) -> Path:
@@ -57,7 +57,8 @@ def stage(project: Project, scratch: Path) -> Path:
     own_files = {"type": "default", "render": ["reports/*.qmd"]}
     settings = _merged({"format": {"docx": _WORD}}, _merged(config(BUNDLE), config(project.root)))
     scratch.mkdir(exist_ok=True)
-    YAML().dump(settings | {"project": own_files}, scratch / CONFIG)
+    with drafting(scratch / CONFIG) as draft:
+        YAML().dump(settings | {"project": own_files}, draft)
     copy_assets(project, scratch / "reports")
     return scratch / "reports"
 

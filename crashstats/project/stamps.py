@@ -10,20 +10,23 @@ from pathlib import Path
 from typing import Any
 
 import crashstats
+from crashstats.errors import WriteError
 from crashstats.project.folder import Project
 from crashstats.results.manifest import file_sha256, software, text_sha256
+from crashstats.whole_files import write_text
 
 
 def read_stamp(project: Project, name: str) -> dict[str, Any]:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, TypeError):
         return dict(json.loads((project.local / "stamps" / f"{name}.json").read_text("utf-8")))
     return {}
 
 
 def write_stamp(project: Project, name: str, stamp: dict[str, Any]) -> None:
     path = project.local / "stamps" / f"{name}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(stamp), "utf-8")
+    with suppress(OSError, WriteError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, json.dumps(stamp))
 
 
 def fingerprint(*parts: object) -> str:
@@ -36,8 +39,10 @@ def checksums(project: Project, name: str, paths: list[Path]) -> dict[Path, str]
     known = read_stamp(project, f"{name}.checksums")
     keys = {path: _identity(path) for path in paths}
     found = {key: known.get(key) or file_sha256(path) for path, key in keys.items()}
-    if found != known:
-        write_stamp(project, f"{name}.checksums", found)
+    if not found.items() <= known.items():
+        own = tuple(f"{os.fspath(path)} " for path in paths)
+        others = {key: sha256 for key, sha256 in known.items() if not key.startswith(own)}
+        write_stamp(project, f"{name}.checksums", others | found)
     return {path: found[key] for path, key in keys.items()}
 
 

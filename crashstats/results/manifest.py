@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+import re
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.metadata import version
@@ -12,9 +13,11 @@ from typing import Any
 
 from crashstats import __version__
 from crashstats.errors import ResultsError
+from crashstats.whole_files import write_text
 
 FORMAT = 1
 MANIFEST = "datapackage.json"
+STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _NUMERIC_LIBRARIES = (
     "duckdb", "lightgbm", "numpy", "pandas", "pyproj", "scikit-learn", "scipy",
     "shapely", "statsmodels",
@@ -98,7 +101,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         "resources": [_described(resource) for resource in manifest.resources],
     }
     text = json.dumps(package, indent=1, ensure_ascii=False)
-    (folder / MANIFEST).write_text(text + "\n", "utf-8", newline="\n")
+    write_text(folder / MANIFEST, text + "\n")
 
 
 def read_manifest(folder: Traversable) -> Manifest:
@@ -162,6 +165,9 @@ def _parsed(package: dict[str, Any]) -> Manifest:
     ]
     if stray := [r.name for r in resources if not r.name.isidentifier()]:
         raise ValueError(f"{stray[0]} is not the name of a table")
+    # Files are named after these.
+    if not STUDY_NAME.fullmatch(own["study"]) or not own["result_id"].isalnum():
+        raise ValueError("the study's name or its result id is not one")
     return Manifest(
         own["study"], package["title"], own["result_id"], origin, own["software"], resources
     )

@@ -18,6 +18,7 @@ from crashstats.results.manifest import (
     text_sha256,
     write_manifest,
 )
+from crashstats.whole_files import write_text
 
 
 def write_results(
@@ -33,7 +34,7 @@ def write_frame(folder: Path, name: str, frame: Frame) -> Resource:
     text = spreadsheet.to_csv(frame.data).replace("\r\n", "\n").replace("\r", "\n")
     types = {str(c): spreadsheet.field_type(frame.data[c]) for c in frame.data.columns}
     resource = Resource(name, frame.meaning, text_sha256(text), types)
-    (folder / resource.file).write_text(text, "utf-8", newline="\n")
+    write_text(folder / resource.file, text)
     return resource
 
 

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from crashstats.data import recode as recoding
-from crashstats.data.headers import find_column
+from crashstats.data.columns import Needs
+from crashstats.data.headers import find_column, folded
 from crashstats.data.nhtsa import merge_nhtsa
 from crashstats.data.reader import read_files
+from crashstats.data.search import main_files
 from crashstats.data.steps import add_step, first_step, join_step
 from crashstats.errors import DataError, StudyError, listed
 from crashstats.stats.design import Design, Survey
@@ -53,21 +55,25 @@ def load(study: Study, context: Context) -> Loaded:
 
 
 def read_inputs(
-    study: Study, context: Context, *, ignore: Collection[str] = ()
+    study: Study, context: Context, *, ignore: Collection[str] = (), needs: Needs | None = None
 ) -> tuple[pd.DataFrame, Steps]:
     """Return the study's table of cases, after its SQL and its exclusions.
 
     Only the inputs that `sql` names are read. Without `sql`, there must be one beside `ignore`.
     """
     names = [name for name in study.inputs if name not in ignore]
+    queries = [study.sql or "", *(exclusion.where for exclusion in study.exclude)]
+    needs = replace(needs or Needs(), sql=folded(" ".join(queries)))
     if study.sql is not None:
         from crashstats.data.sql import inputs_named
 
         source = f"The sql of {context.name}.yml"
         used = inputs_named(study.sql, list(study.inputs), source)
-        frame, steps = _queried(study.sql, {n: _read(n, study, context) for n in used}, source)
+        frame, steps = _queried(
+            study.sql, {n: _read(n, study, context, needs) for n in used}, source
+        )
     elif len(names) == 1:
-        frame, steps = _read(names[0], study, context)
+        frame, steps = _read(names[0], study, context, needs)
     else:
         raise StudyError(
             f"{context.name}.yml has the inputs {listed(study.inputs)}, but no `sql`. Add a "
@@ -78,7 +84,7 @@ def read_inputs(
 
 def read_input(name: str, study: BaseStudy, context: Context) -> pd.DataFrame:
     """Return one input: its files stacked, and its own SQL applied."""
-    return _read(name, study, context)[0]
+    return _read(name, study, context, Needs())[0]
 
 
 def recode(study: Study, frame: pd.DataFrame, steps: Steps) -> Loaded:
@@ -128,13 +134,16 @@ def _recoded(column: pd.Series, spec: Variable) -> pd.Series:
     return column
 
 
-def _read(name: str, study: BaseStudy, context: Context) -> tuple[pd.DataFrame, Steps]:
+def _read(
+    name: str, study: BaseStudy, context: Context, needs: Needs
+) -> tuple[pd.DataFrame, Steps]:
     spec, files = study.inputs[name], context.files[name]
+    files = main_files(files)
     source = files[0].name if len(files) == 1 else spec.path
     if spec.layout == "nhtsa":
         frame, counted = merge_nhtsa(files, spec)
     else:
-        frame = read_files(files, spec)
+        frame = read_files(files, spec, replace(needs, sql=f"{needs.sql} {folded(spec.sql or '')}"))
         where = source if len(files) == 1 else f"{len(files):,} files"
         counted = first_step(f"Rows in {where}", len(frame))
     read = frame, Steps(counted, source)

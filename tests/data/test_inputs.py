@@ -1,8 +1,7 @@
+import gzip
 import subprocess
 import sys
 from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import pytest
 from nhtsa_zips import write_zip
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 import crashstats as cs
 from crashstats.data import limits, nhtsa
 from crashstats.data.inputs import Input, check_checksum, locate
+from crashstats.data.search import Search
 from crashstats.errors import MissingInputError
 
 CONTENT = b"a,b\n1,2\n" * 1000
@@ -20,37 +20,20 @@ SHA = sha256(CONTENT).hexdigest()
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CRASHSTATS_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     return tmp_path / "cache"
 
 
 @pytest.fixture
-def server():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.server.asked.append(self.path)
-            content = self.server.content
-            self.send_response(404 if self.path == "/gone" else 200)
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(content[:100] if self.path == "/cut" else content)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.asked, running.content = [], CONTENT
-        running.url = f"http://127.0.0.1:{running.server_port}"
-        Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
-        yield running
-        running.shutdown()
+def server(server):
+    server.content = CONTENT
+    return server
 
 
 def test_the_first_folder_that_has_the_files_is_used(tmp_path):
     for name in ("data/2.csv", "data/1.csv", "later/1.csv", "data/[x].csv"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    folders = [tmp_path / "reports", tmp_path / "data", tmp_path / "later"]
+    folders = Search(tmp_path / "later", tmp_path / "data", wins=True)
 
     def found(path):
         return locate("crashes", Input(path=path), folders, download=False)
@@ -72,27 +55,28 @@ def test_a_changed_file_is_refused_with_the_way_to_accept_it(tmp_path):
 
 def test_an_example_is_written_once_and_then_found_without_pandas():
     spec = Input(path="crashes.csv", example="hit-and-run")
-    [path] = locate("crashes", spec, [], download=False)
+    [path] = locate("crashes", spec, Search(), download=False)
     code = (
-        "import sys; from crashstats.data.inputs import Input, locate;"
-        "print(*locate('c', Input(path='crashes.csv', example='hit_and_run'), [], download=False));"
+        "import sys; from crashstats.data.inputs import Input, Search, locate;"
+        "spec = Input(path='crashes.csv', example='hit_and_run');"
+        "print(*locate('c', spec, Search(), download=False));"
         "print('pandas' in sys.modules)"
     )
     shown = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert shown.stdout.splitlines() == [str(path), "False"]
     assert list(path.parent.parent.iterdir()) == [path.parent]
     with pytest.raises(cs.CrashstatsError, match='Did you mean "hit_and_run"'):
-        locate("crashes", Input(path="crashes.csv", example="hit_n_run"), [], download=False)
+        locate("crashes", Input(path="crashes.csv", example="hit_n_run"), Search(), download=False)
 
 
 def test_a_file_is_downloaded_only_when_asked_and_only_once(server):
     spec = Input(path="year/c.csv", url=f"{server.url}/c", sha256=SHA)
-    with pytest.raises(MissingInputError, match="to download it"):
-        locate("crashes", spec, [], download=False)
+    with pytest.raises(MissingInputError, match="To download it"):
+        locate("crashes", spec, Search(), download=False)
     assert server.asked == []
-    [path] = locate("crashes", spec, [], download=True)
+    [path] = locate("crashes", spec, Search(), download=True)
     assert (path.name, path.read_bytes()) == ("c.csv", CONTENT)
-    assert locate("crashes", spec, [], download=False) == [path]
+    assert locate("crashes", spec, Search(), download=False) == [path]
     assert server.asked == ["/c"]
 
 
@@ -111,8 +95,18 @@ def test_a_failed_download_leaves_nothing(
     monkeypatch.setattr(limits, "MAX_BYTES", most_bytes)
     spec = Input(path="c.csv", url=server.url + address, sha256=checksum)
     with pytest.raises(cs.CrashstatsError, match=message):
-        locate("crashes", spec, [], download=True)
+        locate("crashes", spec, Search(), download=True)
     assert list((cache / "downloads").iterdir()) == []
+
+
+@pytest.mark.parametrize(("name", "layers"), [("c.csv", 1), ("c.csv.gz", 1), ("c.csv.gz", 2)])
+def test_a_download_that_is_served_as_gzip_keeps_its_published_checksum(server, name, layers):
+    packed = gzip.compress(CONTENT)
+    published = packed if name.endswith(".gz") else CONTENT
+    server.content = gzip.compress(packed) if layers == 2 else packed
+    spec = Input(path=name, url=f"{server.url}/encoded", sha256=sha256(published).hexdigest())
+    [path] = locate("crashes", spec, Search(), download=True)
+    assert path.read_bytes() == published
 
 
 def test_only_web_addresses_are_accepted(tmp_path):
@@ -135,5 +129,5 @@ def test_a_crss_year_is_downloaded_checked_and_merged(server, tmp_path, monkeypa
 def test_a_shapefiles_attributes_are_among_its_inputs(tmp_path):
     for name in ("land.shp", "land.dbf", "land.prj", "land.txt", "other.dbf"):
         (tmp_path / name).touch()
-    found = locate("land", Input(path="land.shp"), [tmp_path], download=False)
+    found = locate("land", Input(path="land.shp"), Search(tmp_path), download=False)
     assert [file.name for file in found] == ["land.shp", "land.dbf", "land.prj"]

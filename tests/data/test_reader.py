@@ -62,6 +62,14 @@ SAVED = {
     "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("light,", "light"),
     "repeated header": CLEAN.replace("003,", "id,date,speed,lanes,light\n003,"),
     "totals row": CLEAN + "Total,,1204.75,7,\n",
+    "source line": CLEAN + "\nSource: police, 2020\n",
+    "padded notes": CLEAN + ",,,,\nFigures are provisional,,,,\n* estimated,,,,\n",
+    "totals and a note": CLEAN + "Total,,1204.75,7,\nPrinted on 3 May\n",
+    "units": CLEAN.replace("001", ",,km/h,,\n001"),
+    "units in every column": CLEAN.replace("001", "[-],yyyy-mm-dd,[km/h],count,text\n001"),
+    "summaries above": "Mean,0,401.6,2.3,0\n" + CLEAN,
+    "serial dates": dated("43915", "43891", "43923"),
+    "weekdays": dated('"Wed, 25 Mar 2020"', "Sunday 1 March 2020", "02APR2020"),
     "spaces": CLEAN.replace(",", " , "),
     "spaces before quotes": CLEAN.replace(",", ", ").replace("Día", '"Día"'),
     "letter case": CLEAN.replace("4,Dark", "4,DARK "),
@@ -75,15 +83,6 @@ SAVED = {
     "year first": dated("2020/03/25", "2020/3/1", "2020/04/02"),
     "month names": dated("25 Mar 2020", '"March 1, 2020"', "02-APR-20"),
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def save_and_read(content, name="crashes.csv", **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return cs.read_table(tmp_path / name, **options)
-
-    return save_and_read
 
 
 def zipped(path, members):
@@ -123,26 +122,6 @@ def test_other_formats_give_the_same_values(tmp_path, ending):
     assert_frame_equal(cs.read_table(path).astype({"lanes": float}), frame, check_dtype=False)
 
 
-def test_value_labels_become_levels_in_the_order_of_their_codes(tmp_path):
-    labels = {"light": {1: "Day", 2: "Dark"}}
-    frame = pd.DataFrame({"light": [2, 1, 9]})
-    pyreadstat.write_sav(frame, str(tmp_path / "c.sav"), variable_value_labels=labels)
-    light = cs.read_table(tmp_path / "c.sav")["light"]
-    assert (light.tolist(), list(light.cat.categories)) == (
-        ["Dark", "Day", "9"],
-        ["Day", "Dark", "9"],
-    )
-
-
-def test_a_workbook_of_several_tables_needs_its_sheet(tmp_path):
-    with pd.ExcelWriter(tmp_path / "c.xlsx") as book:
-        EXPECTED.to_excel(book, sheet_name="2020", index=False)
-        EXPECTED[:2].to_excel(book, sheet_name="2021", index=False)
-    with pytest.raises(cs.CrashstatsError, match="`sheet`"):
-        cs.read_table(tmp_path / "c.xlsx")
-    assert len(cs.read_table(tmp_path / "c.xlsx", sheet=2021)) == 2
-
-
 def test_identifiers_stay_text(read):
     rows = "".join(f"{n},{201800381338 + n},{n:05}\n" for n in range(30_000))
     table = read("late,long,zeros\n" + rows + "X1,201800000000,00007\n")
@@ -177,18 +156,11 @@ def test_clock_times_keep_their_half_of_the_day_and_their_offset(read):
     assert table["b"][0] == pd.Timestamp("2023-04-13 14:21", tz="UTC")
 
 
-def test_a_mark_that_may_group_thousands_is_settled_by_the_file_or_by_the_user(read):
-    with pytest.raises(cs.CrashstatsError, match=r'"1.234" in the column "flow".*`decimal'):
-        read("n;flow\n1;1.234\n2;900\n")
-    assert read("n;flow\n1;1.234\n", decimal=".")["flow"][0] == 1.234
-    assert read("n;flow\n1,5;1.234\n")["flow"][0] == 1234
-    assert read('codes,flow\n"1,5",1.234\n')["flow"][0] == 1.234
-
-
 def test_a_glob_is_stacked_by_name_and_typed_as_one(tmp_path):
     (tmp_path / "a.csv").write_text("date,n,extra\n01/02/2024,1,x\n")
     (tmp_path / "b.csv").write_text("N;DATE\n2,5;13/02/2024\n")
-    table = cs.read_table(tmp_path / "*.csv")
+    with pytest.warns(UserWarning, match=r'left out.*"extra".*missing from "b.csv"'):
+        table = cs.read_table(tmp_path / "*.csv")
     assert table.to_dict("list") == {
         "date": [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-02-13")],
         "n": [1, 2.5],

@@ -10,7 +10,6 @@ import shapely
 from pyproj import Transformer
 
 import crashstats as cs
-from crashstats.fusion import readings as opening
 from crashstats.fusion import traffic
 
 PLACE = {"crs": "EPSG:4326"}
@@ -65,8 +64,7 @@ def test_the_window_holds_its_start_and_not_its_end():
 
 @pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet"])
 @pytest.mark.parametrize("sql", [None, "select * from traffic where speed > 0;"])
-def test_a_streamed_glob_gives_the_same(suffix, sql, tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "LARGEST_READ_WHOLE", 0)
+def test_a_streamed_glob_gives_the_same(suffix, sql, tmp_path):
     for name, part in {"a": VEHICLES[:3], "b": VEHICLES[1:]}.items():
         write = part.to_parquet if suffix == "parquet" else part.to_csv
         write(tmp_path / f"{name}.{suffix}", index=False)
@@ -201,7 +199,7 @@ def test_every_crash_is_counted_under_its_reason():
         ({"interval_min": 5}, "with stamp"),
         ({"vehicles": VEHICLES.assign(detector=7)}, "None is in both"),
         ({"vehicles": VEHICLES.assign(heavy=5)}, "must be 0 or 1"),
-        ({"vehicles": VEHICLES.assign(speed="fast")}, "measures must be numbers"),
+        ({"vehicles": VEHICLES.assign(speed="fast")}, "should hold numbers, and has .fast"),
         ({"detectors": pd.concat([DETECTORS, DETECTORS.assign(y=40.5)])}, "more than one position"),
         ({"crashes": CRASHES.assign(r="A1"), "of_crashes": {"road": "r"}}, "for both the crashes"),
         (

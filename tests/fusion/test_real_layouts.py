@@ -6,7 +6,6 @@ import pytest
 import shapely
 
 import crashstats as cs
-from crashstats.fusion import readings
 
 
 def crash_at(x, y, time, timezone):
@@ -36,10 +35,8 @@ def test_single_vehicles_in_moers(real_data):
     )
 
 
-@pytest.mark.parametrize("day", ["tag", "strptime(tag, '%d.%m.%Y')"], ids=["read", "streamed"])
-def test_hourly_counts_in_berlin(real_data, day, monkeypatch):
-    if day != "tag":
-        monkeypatch.setattr(readings, "LARGEST_READ_WHOLE", 0)
+@pytest.mark.parametrize("day", ["tag", "strptime(tag, '%d.%m.%Y')"], ids=["read", "parsed in sql"])
+def test_hourly_counts_in_berlin(real_data, day):
     path = real_data / "formats/berlin-detectors-2023-01.csv.gz"
     sites = """select MQ_KURZNAME as id, avg("LÄNGE (WGS84)") as x, avg("BREITE (WGS84)") as y
                from detectors group by id"""

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import crashstats as cs
-from crashstats.fusion import readings as opening
 
 PLACE, CLOCK = {"crs": "EPSG:4326"}, {"timezone": "UTC"}
 SITE = pd.DataFrame({"id": ["a"], "x": [-3.7], "y": [40.4]})
@@ -35,8 +34,8 @@ def joined(readings, events=None, sites=SITE, route=None, **keys):
     ).tidy()
 
 
-@pytest.mark.parametrize("form", ["frame", "parquet", "single", "csv", "streamed csv"])
-def test_a_code_under_missing_is_missing_in_any_format(form, tmp_path, monkeypatch):
+@pytest.mark.parametrize("form", ["frame", "parquet", "single", "csv"])
+def test_a_code_under_missing_is_missing_in_any_format(form, tmp_path):
     readings = steady()
     readings.loc[::10, "speed"] = 199.9
     source = tmp_path / ("v.csv" if "csv" in form else "v.parquet")
@@ -44,8 +43,6 @@ def test_a_code_under_missing_is_missing_in_any_format(form, tmp_path, monkeypat
         readings.to_csv(source, index=False, float_format="%.2f")
     else:
         readings.astype({"speed": "float32" if form == "single" else float}).to_parquet(source)
-    if form == "streamed csv":
-        monkeypatch.setattr(opening, "LARGEST_READ_WHOLE", 0)
     found = joined(readings if form == "frame" else source, speed="speed", missing=[199.9]).iloc[0]
     assert [found.mean_speed, found.speed_sd, found.flow] == [90, 0, 600]
     assert cs.read_table(source, missing=["199.9"]).speed.max() == 90

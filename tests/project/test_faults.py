@@ -37,7 +37,7 @@ def assert_recovers(project, tables):
     assert not list((project / ".crashstats/scratch").iterdir())
 
 
-@pytest.mark.parametrize(("method", "name"), [("write_text", "spearman.csv"), ("rename", "small")])
+@pytest.mark.parametrize(("method", "name"), [("with_name", "spearman.csv"), ("rename", "small")])
 def test_a_killed_run_leaves_the_previous_tables_whole(outdated, tables, method, name):
     before = contents_of(tables)
     process = start(outdated, "run", before=KILL(method=method, name=name))

@@ -136,10 +136,7 @@ def test_it_adds_a_study_to_a_project_but_never_overwrites(tmp_path, data):
         new_project(tmp_path / "p", data, "Fled", ["Y"], None)
     new_project(tmp_path / "p", data, "severity", ["Fatal"], None)
     assert (tmp_path / "p/reports/fled.yml").read_text() == "edited"
-    assert sorted(path.name for path in (tmp_path / "p/data").iterdir()) == [
-        ".gitignore",
-        data.name,
-    ]
+    assert [path.name for path in (tmp_path / "p/data").iterdir()] == [data.name]
 
 
 def test_a_file_inside_the_project_is_not_copied(tmp_path, data):

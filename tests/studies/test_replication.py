@@ -12,6 +12,7 @@ from study_files import bundled, context_of
 from crashstats.bundle import BUNDLE
 from crashstats.data.examples.hit_and_run import TABLE_3
 from crashstats.data.inputs import locate
+from crashstats.data.search import Search
 from crashstats.errors import DataError, StudyError
 from crashstats.results.store import read_frames
 from crashstats.studies.context import Context
@@ -46,7 +47,7 @@ def study():
 
 @pytest.fixture(scope="module")
 def rebuilt(study):
-    files = {"rebuilt": locate("rebuilt", study.inputs["rebuilt"], [], download=False)}
+    files = {"rebuilt": locate("rebuilt", study.inputs["rebuilt"], Search(), download=False)}
     return hit_and_run.rebuilt_sample(read_input("rebuilt", study, Context("study", files)))
 
 

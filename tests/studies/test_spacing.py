@@ -9,8 +9,10 @@ from study_files import bundled, context_of
 import crashstats as cs
 from crashstats.data.examples import severity as example
 from crashstats.data.examples.severity import simulate
+from crashstats.fusion.places import Places
 from crashstats.models.splits import holdout
 from crashstats.stats.sample import make_sample
+from crashstats.studies.spacing.area import map_frames
 from crashstats.studies.spacing.compute import compute
 from crashstats.studies.spacing.joined import join
 from crashstats.studies.spacing.rules import leaf_evidence
@@ -181,3 +183,11 @@ def test_madrid_agrees_with_an_independent_join_and_with_the_police_on_rain(real
     wet = (data.rain > 0).groupby(data.seen).mean()
     found = list(wet[["LLuvia intensa", "Lluvia débil", "Despejado"]])
     assert found == pytest.approx([0.92, 0.61, 0.01], abs=0.01)
+
+
+@pytest.mark.parametrize("n", [12, 300, 5000])
+def test_no_cell_of_the_map_holds_under_five_crashes(n):
+    rng = np.random.default_rng(n)
+    crashes = Places(rng.normal(-3.7, 0.05, n), rng.normal(40.4, 0.05, n), np.full(n, "", object))
+    cells = map_frames({"crashes": crashes, "detectors": crashes}, np.arange(n))["map_cells"]
+    assert cells.n.min() >= 5 and cells.n.sum() >= 0.9 * n

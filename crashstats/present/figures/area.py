@@ -22,7 +22,9 @@ _SITES = {
 }
 
 
-def map_picture(cells: pd.DataFrame, sites: pd.DataFrame, rings_m: Sequence[int]) -> Picture:
+def map_picture(
+    cells: pd.DataFrame, sites: pd.DataFrame, rings_m: Sequence[int], crashes: int
+) -> Picture:
     """Sites far beyond the crashes are left off, so that they do not shrink the map."""
     size, margin = cells.cell_km.iloc[0], max(rings_m) / 1000
     reach = 2 * margin + np.ptp(cells[_XY].to_numpy(), axis=0).max() / 2
@@ -53,6 +55,10 @@ def map_picture(cells: pd.DataFrame, sites: pd.DataFrame, rings_m: Sequence[int]
         figure.legend(loc="outside lower center", ncols=5)
 
     caption = f"Analysed crashes in cells of {size:g} km, with rings around the detectors"
+    if hidden := crashes - cells.n.sum():
+        caption += (
+            f". Cells of under five crashes, {formats.count(hidden)} crashes in all, are blank"
+        )
     if not near.all():
         caption += f". Sites beyond the edge, {(~near).sum()} in all, are not shown"
     alt = "A map of shaded grid cells, with detectors as dots inside rings."

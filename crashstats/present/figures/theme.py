@@ -9,6 +9,8 @@ from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from crashstats.present.exhibits import Picture
+from crashstats.present.figures.fonts import FONT, supply_glyphs
+from crashstats.whole_files import drafting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +23,7 @@ SEQUENTIAL = "Blues"
 DIVERGING = "RdBu_r"
 
 _SETTINGS: dict[Any, Any] = {
-    "font.family": "DejaVu Sans",  # ships with matplotlib, so every machine draws the same
+    "font.family": FONT,
     "font.size": 8,
     "axes.titlesize": 8.5,
     "axes.labelsize": 8,
@@ -52,11 +54,8 @@ def wrapped(label: str, width: int = 28) -> str:
 
 def drawn(picture: Picture) -> "Figure":
     """Return a picture as a matplotlib figure. No global setting is changed."""
-    from matplotlib.figure import Figure
-
     with _theme():
-        figure = Figure(figsize=picture.size, layout="constrained")
-        picture.draw(figure)
+        figure = _figure(picture)
         figure.draw_without_rendering()  # ticks are made lazily, and must get the theme too
     # Jupyter shows a bare figure only after pyplot has been imported, or if it has this method.
     figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
@@ -70,20 +69,28 @@ def _png(figure: "Figure") -> bytes:
 
 def save(picture: Picture, path: Path) -> None:
     """Write a picture as SVG, PDF or a 300 dpi PNG, by suffix, with the same bytes each time."""
+    with _theme(), drafting(path) as draft:
+        _figure(picture).savefig(draft, dpi=300, metadata=_UNDATED.get(path.suffix))
+
+
+def _figure(picture: Picture) -> "Figure":
     from matplotlib.figure import Figure
 
-    with _theme():
-        figure = Figure(figsize=picture.size, layout="constrained")
-        picture.draw(figure)
-        figure.savefig(path, dpi=300, metadata=_UNDATED.get(path.suffix))
+    figure = Figure(figsize=picture.size, layout="constrained")
+    picture.draw(figure)
+    supply_glyphs(figure)
+    return figure
 
 
 @contextmanager
 def _theme() -> Iterator[None]:
-    import matplotlib
+    import matplotlib.style
     import seaborn
     from cycler import cycler
 
     settings = seaborn.axes_style("ticks") | seaborn.plotting_context("paper") | _SETTINGS
-    with matplotlib.rc_context(settings | {"axes.prop_cycle": cycler(color=PALETTE)}):
+    # From the defaults, since a matplotlibrc in the working folder could have LaTeX run.
+    with matplotlib.style.context(
+        ["default", settings | {"axes.prop_cycle": cycler(color=PALETTE)}]
+    ):
         yield

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
+from crashstats.errors import ResultsError
 from crashstats.present.exhibits import Picture, Table
 from crashstats.present.reports import provenance
 from crashstats.present.reports.findings import Findings
@@ -22,6 +23,8 @@ def contents(findings: Findings) -> Contents:
     kind = import_module(f"crashstats.present.reports.{findings.study.kind}")
     tables = kind.tables(findings) | provenance.tables(findings)
     figures = kind.figures(findings)
+    if stray := [name for name in (*tables, *figures) if not name.isidentifier()]:
+        raise ResultsError(f'The stored tables are damaged: "{stray[0]}" cannot name a file.')
     if warning := findings.study.simulated:
         tables = {name: replace(t, notes=[*t.notes, warning]) for name, t in tables.items()}
         figures = {

@@ -51,7 +51,12 @@ def tables(findings: Findings) -> dict[str, Table]:
 def figures(findings: Findings) -> dict[str, Picture]:
     scenarios, scores = findings["scenarios"], findings["scenario_scores"]
     return baseline.figures(findings) | {
-        "map": map_picture(findings["map_cells"], findings["map_sites"], _shown(findings)),
+        "map": map_picture(
+            findings["map_cells"],
+            findings["map_sites"],
+            _shown(findings),
+            findings["outcome"].n.sum(),
+        ),
         "minutes": minutes_picture(findings["minutes"]),
         "performance": charts.performance_picture(scenarios, scores, _severe(findings)),
         **{f"tree_{metres}": _tree(findings, metres) for metres in _shown(findings)},

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,14 @@ from xlsxwriter import Workbook
 
 from crashstats.present.exhibits import Table
 from crashstats.present.writers.widths import fit
+from crashstats.whole_files import drafting
 
 _NUMBER = re.compile(r"−?(0|[1-9][\d,]*)(\.\d+)?")
 _SHEET_WIDTH = 120
 
 
 def write(table: Table, path: Path) -> None:
-    with Workbook(path) as book:
+    with Workbook(content := BytesIO(), {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})
         sheet = book.add_worksheet("Table")
         sheet.hide_gridlines(2)
@@ -44,3 +46,5 @@ def write(table: Table, path: Path) -> None:
                 put(line, at, cell, align=column.align, indent=row.indent * (at == 0), **style)
         for line, note in enumerate(table.notes, top + len(table.rows) + 1):
             put(line, 0, note, font_size=9)
+    with drafting(path) as draft:
+        draft.write_bytes(content.getvalue())

@@ -7,28 +7,12 @@ import numpy as np
 import pandas as pd
 
 from crashstats.data.recode import holds_measurements, key
-from crashstats.levels import level_name, natural_order
+from crashstats.levels import level_name, natural_order, says_unknown
 from crashstats.studies.proposal.names import column_label, hints, is_count, is_id, label
 
 # A column with more than FEW_VALUES keeps only its MOST_LEVELS commonest as levels of their own.
 FEW_VALUES = 25
 MOST_LEVELS = 12
-_UNKNOWN_WORDS = (
-    "unknown",
-    "unk",
-    "not known",
-    "not reported",
-    "reported as unknown",
-    "not recorded",
-    "not stated",
-    "missing",
-    "unable to determine",
-    "unknown/na",
-    "?",
-    "desconocido",
-    "desconocida",
-    "se desconoce",
-)
 _UNKNOWN_NUMBERS = (97, 98, 99, 997, 998, 999, 9997, 9998, 9999, 99998, 99999)
 _HOURS = {
     f"{hour:02}:00–{hour + 5:02}:59": {"from": hour, "to": hour + 5} for hour in (12, 18, 0, 6)
@@ -72,7 +56,7 @@ def choose(column: pd.Series) -> Choice:
 
 def unknown_values(counts: pd.Series) -> list[Any]:
     """Return the values that say, in words, that nothing is known."""
-    return [value for value in counts.index if key(value) in _UNKNOWN_WORDS]
+    return [value for value in counts.index if says_unknown(str(value))]
 
 
 def _counts(column: pd.Series) -> pd.Series:

@@ -28,7 +28,7 @@ from crashstats.studies.spacing.schema import SpacingStudy
 _MEANINGS = {
     "linkage": "How many crashes matched each source, why the others did not, and rows left out.",
     "minutes": "The crashes recorded at each minute of the hour.",
-    "map_cells": "The analysed crashes in each cell of a grid.",
+    "map_cells": "The analysed crashes in each cell of a grid that has five or more.",
     "map_sites": "The detectors and weather stations, on the same grid.",
     "scenarios": "Each spacing's crashes, and its tree's size and held-out confusion matrix.",
     "scenario_scores": "Held-out scores of each tree, and of always and never answering severe.",

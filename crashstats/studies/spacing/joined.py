@@ -11,7 +11,7 @@ from crashstats.fusion.clocks import TIME_FAULTS
 from crashstats.fusion.fuse import Fused, fuse
 from crashstats.fusion.land_use import share_columns
 from crashstats.fusion.settings import Fusion, Traffic
-from crashstats.fusion.source import Source
+from crashstats.fusion.source import Source, time_needs
 from crashstats.fusion.windows import window_minutes
 from crashstats.stats.design import Floats, Integers
 from crashstats.studies.context import Context
@@ -50,7 +50,11 @@ class Joined:
 def join(study: SpacingStudy, context: Context) -> Joined:
     """Return the crashes that have traffic from a detector within the widest spacing."""
     names, widest = study.fusion.inputs, study.spacings_m[-1]
-    frame, steps = read_inputs(study, context, ignore=set(study.inputs) - {names["crashes"]})
+    others, needs = (
+        set(study.inputs) - {names["crashes"]},
+        time_needs(study.fusion.crashes, events=True),
+    )
+    frame, steps = read_inputs(study, context, ignore=others, needs=needs)
     sources = {r: Source(n, study.inputs[n], context.files[n]) for r, n in names.items()}
     windows = _windows(study)
     settings = study.fusion.model_copy(update={"traffic": windows[0]})
