@@ -18,8 +18,9 @@ from crashstats.data.raw import RawTable, is_number, is_text
 # Among numbers and dates these are missing. Among words, "None" or "N/A" may be a real level.
 _PLACEHOLDERS = (
     "na", "n/a", "nan", "nat", "null", ".", "-", "<na>", "#n/a", "#null!", "#div/0!", "#value!",
-    "#num!", "#ref!", "#name?",
+    "#num!", "#ref!", "#name?", "inf", "-inf", "infinity", "-infinity",
 )  # fmt: skip
+_SAMPLE = 20_000
 _CODE = r"[+-]?(0|[1-9]\d*)([.,]\d+)?"  # "0000" is text, and must not erase every zero
 
 
@@ -42,7 +43,7 @@ class Cells:
         if pa.types.is_dictionary(column.type) and not is_text(column.type.value_type):
             column = column.cast(column.type.value_type)
         if is_text(column.type):
-            column = column.cast(pa.large_string()).dictionary_encode()
+            column = _coded(column.cast(pa.large_string()))
         array = column.combine_chunks() if column.num_chunks != 1 else column.chunk(0)
         if not pa.types.is_dictionary(array.type):
             values = without_codes(array, missing)
@@ -91,9 +92,13 @@ class Cells:
         return np.bincount(self.codes.drop_null(), minlength=len(self.values))
 
 
+def numeric_codes(codes: list[str]) -> list[float]:
+    return [float(code.replace(",", ".")) for code in codes if re.fullmatch(_CODE, code)]
+
+
 def without_codes(values: pa.Array, codes: list[str]) -> pa.Array:
     """Return numbers with those codes made missing, so that -99 also stands for -99.0."""
-    numbers = [float(code.replace(",", ".")) for code in codes if re.fullmatch(_CODE, code)]
+    numbers = numeric_codes(codes)
     if not numbers or not is_number(values.type):
         return values
     # A code such as -99.9 equals a single-precision value only in single precision.
@@ -116,6 +121,14 @@ def any_match(values: pa.Array, pattern: str) -> bool:
 
 def matching(values: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(values, f"^(?:{pattern})$")
+
+
+def _coded(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text that hardly repeats, such as ids, is not searched for repeats."""
+    if len(text) < _SAMPLE or pc.count_distinct(text[:_SAMPLE]).as_py() < 0.99 * _SAMPLE:
+        return text.dictionary_encode()
+    places = pa.array(np.arange(len(text), dtype=np.int32))
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(places, text.combine_chunks())])
 
 
 def _single_spaced(values: pa.Array) -> pa.Array:

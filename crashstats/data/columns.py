@@ -8,14 +8,14 @@ from typing import Literal
 
 import pyarrow as pa
 
-from crashstats.data.cells import Cells
+from crashstats.data.cells import Cells, numeric_codes
 from crashstats.data.clocks import TimesOfDay
 from crashstats.data.dates import Dates, Days
 from crashstats.data.headers import folded
 from crashstats.data.kind import Kind
 from crashstats.data.numbers import Numbers
 from crashstats.data.options import ReadOptions
-from crashstats.data.raw import RawTable
+from crashstats.data.raw import RawTable, is_number
 from crashstats.data.words import AsStored, Booleans, Verbatim, Words
 from crashstats.errors import DataError, listed
 
@@ -108,7 +108,12 @@ class Column:
             return self.role != "time of day"
         may_be_other = self.role in ("time", "day", "time of day") or self._may_be_serials
         is_plain = pa.types.is_integer(stored) or pa.types.is_floating(stored)
-        return pa.types.is_boolean(stored) or (is_plain and not (may_be_other or self.missing))
+        return pa.types.is_boolean(stored) or (is_plain and not may_be_other)
+
+    def see_type(self, stored: pa.DataType, table: RawTable) -> None:
+        """Let one made-up cell stand for a column that `is_told_by` its type."""
+        may_hold_codes = is_number(stored) and bool(numeric_codes(self.missing))
+        self.see(Cells(pa.array([0]).cast(stored), None, table, may_hold_codes))
 
     def see(self, cells: Cells) -> None:
         self.tidied |= cells.tidied

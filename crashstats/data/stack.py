@@ -74,18 +74,18 @@ class Stack:
         return DataError(f"{self.source} has column names but no rows. Check how it was exported.")
 
     def _surveyed(self, table: RawTable) -> Iterator[pa.Table]:
-        """A column whose stored type tells all is not read: one made-up cell stands for it."""
+        """Yield the batches of those columns whose stored type does not tell all."""
         if table.select is None:
             yield from (_under(list(self.columns), rows) for rows in table.batches())
             return
-        empty = _under(list(self.columns), table.schema.empty_table())
-        plain = [field for field in empty.schema if self.columns[field.name].is_told_by(field.type)]
-        yield pa.table({f.name: pa.array([0]).cast(f.type) for f in plain})
-        if others := [name for name in self.columns if name not in {f.name for f in plain}]:
-            own = {folded(name): name for name in table.schema.names}
-            yield from (
-                _under(others, rows) for rows in table.select([own[folded(n)] for n in others])
-            )
+        fields, unread = {folded(field.name): field for field in table.schema}, {}
+        for name, column in self.columns.items():
+            if column.is_told_by((field := fields[folded(name)]).type):
+                column.see_type(field.type, table)
+            else:
+                unread[name] = field.name
+        for rows in table.select(list(unread.values())) if unread else ():
+            yield rows.rename_columns(list(unread))
 
     def _settle(self) -> None:
         kinds = [column.kind for column in (*self.columns.values(), *self._witnesses())]

@@ -59,6 +59,8 @@ def open_table(content: Content, options: ReadOptions) -> RawTable:
 def _format(content: Content) -> str | None:
     """Return the module that reads it, or None for text under an ending that names no format."""
     named, head = _BY_SUFFIX.get(content.suffix), content.head()
+    if not head:
+        return "delimited"  # which says that it is empty
     if content.suffix == ".xls" and not head.startswith((b"\xd0\xcf\x11\xe0", b"PK", b"\x09")):
         named = "delimited"  # many systems export text or a web page under this ending
     if named not in (None, "delimited"):

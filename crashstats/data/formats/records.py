@@ -1,6 +1,7 @@
 """JSON and JSON Lines: a list of records, or the shapes that pandas and data portals write."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -35,7 +36,7 @@ def parsed(content: Content, encoding: str | None) -> Any:
     except json.JSONDecodeError as error:
         if not error.msg.startswith("Extra data"):
             raise
-        return [json.loads(line) for line in text.split("\n") if line.strip()]
+        return [json.loads(line) for line in re.split("[\r\n]", text) if line.strip()]
 
 
 def to_table(name: str, records: Sequence[Record]) -> pa.Table:
