@@ -16,14 +16,14 @@ from benchmarks import inputs
 from benchmarks.inputs import Crashes
 from benchmarks.records import Bench, Check, Cost, Peer, Timing
 from benchmarks.timing import timed, traced
-from crashstats.models.booster_frames import booster_frames
-from crashstats.models.boosting import Settings, fit_gbdt
-from crashstats.models.comparison import compare
-from crashstats.models.dependence import Dependence
-from crashstats.models.ensemble import Ensemble
-from crashstats.models.grids import Grid
-from crashstats.models.growth import Growth, Rows
-from crashstats.stats.sample import Sample, make_sample
+from crashstats.core.sample import Sample, make_sample
+from crashstats.models.boosting.booster_frames import booster_frames
+from crashstats.models.boosting.dependence import Dependence
+from crashstats.models.boosting.ensemble import Ensemble
+from crashstats.models.boosting.fit import Settings, fit_gbdt
+from crashstats.models.boosting.grids import Grid
+from crashstats.models.boosting.growth import Growth, Rows
+from crashstats.models.training.comparison import compare
 
 TREES = 338  # as in the hit-and-run paper
 _SEEDS = range(5)

@@ -13,10 +13,10 @@ import crashstats as cs
 from benchmarks import inputs
 from benchmarks.records import Bench, Check, Cost, Peer, Timing
 from benchmarks.timing import timed, traced
+from crashstats.core.sample import make_sample
 from crashstats.data.examples.responsibility import FAULTS, cases
-from crashstats.models.mlp import fit_mlp
-from crashstats.models.perceptron import default_penalty
-from crashstats.stats.sample import make_sample
+from crashstats.models.perceptron.estimator import default_penalty
+from crashstats.models.perceptron.perceptron import fit_mlp
 
 _TRAINING_CASES, _SPLITS = 382, 5
 _SAME_LOSS = 0.005

@@ -14,7 +14,7 @@ from crashstats.bundle import BUNDLE
 from crashstats.data.examples.hit_and_run import CRASHES, HIT_AND_RUN, TABLE_3
 from crashstats.project.folder import Project
 from crashstats.project.run import locate_inputs, open_study
-from crashstats.studies.loading import load
+from crashstats.study.loading import load
 
 REAL_STUDY = "hit-and-run-crss-2018"
 # Each number's mean, standard deviation and decimals, and the factor whose place it takes.

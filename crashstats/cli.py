@@ -261,7 +261,7 @@ def export(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of study files, for an editor to complete and check them."""
-    from crashstats.studies.json_schema import json_schema
+    from crashstats.study.json_schema import json_schema
 
     print(json_schema(), end="")
 

@@ -3,9 +3,9 @@
 from crashstats.bundle import BUNDLE
 from crashstats.data.inputs import locate
 from crashstats.data.search import Search
-from crashstats.studies.context import Context
-from crashstats.studies.loading import load
-from crashstats.studies.study_file import parse_study, study_text
+from crashstats.study.context import Context
+from crashstats.study.loading import load
+from crashstats.study.study_file import parse_study, study_text
 
 
 def bundled(name):

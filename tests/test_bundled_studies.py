@@ -6,7 +6,7 @@ import re
 import pytest
 
 from crashstats.bundle import BUNDLE
-from crashstats.present.reports.contents import contents
+from crashstats.documents.contents import contents
 from crashstats.present.writers import text
 from crashstats.present.writers.widths import fit
 from crashstats.project.folder import Project

@@ -4,9 +4,9 @@ import json
 import os
 from pathlib import Path
 
-from crashstats.present.document import DocumentExhibits
+from crashstats.documents.contents import contents
+from crashstats.documents.document import DocumentExhibits
 from crashstats.present.quarto import QUARTO_FORMATS
-from crashstats.present.reports.contents import contents
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
 from crashstats.project.run import open_study

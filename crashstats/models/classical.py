@@ -14,11 +14,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.svm import SVC
 
+from crashstats.core.design import Floats
+from crashstats.core.sample import Sample
 from crashstats.models.counted import Counted
 from crashstats.models.indicators import Indicators
-from crashstats.models.perceptron import standards
-from crashstats.stats.design import Floats
-from crashstats.stats.sample import Sample
+from crashstats.models.perceptron.estimator import standards
 
 NEIGHBOURS = 15
 _MOST_ROWS = {"lda": 100_000, "knn": 5_000, "svm": 2_000}

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import pandas as pd
 
-from crashstats.stats.design import Floats
+from crashstats.core.design import Floats
 
 
 class Classifier(Protocol):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from crashstats.stats.design import Floats
-from crashstats.stats.sample import Sample
+from crashstats.core.design import Floats
+from crashstats.core.sample import Sample
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from crashstats.stats.design import Floats
-from crashstats.stats.patterns import collapse
-from crashstats.stats.sample import Sample
+from crashstats.core.design import Floats
+from crashstats.core.patterns import collapse
+from crashstats.core.sample import Sample
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
+from crashstats.core.design import Floats
+from crashstats.core.patterns import collapse
+from crashstats.core.sample import Sample, is_factor
 from crashstats.models.constant import class_shares
-from crashstats.stats.design import Floats
-from crashstats.stats.patterns import collapse
-from crashstats.stats.sample import Sample, is_factor
 
 TREES = 100
 MOST_DRAWN = 100_000

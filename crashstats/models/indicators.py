@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from crashstats.stats.design import Floats
-from crashstats.stats.sample import is_factor
+from crashstats.core.design import Floats
+from crashstats.core.sample import is_factor
 
 
 @dataclass(frozen=True)

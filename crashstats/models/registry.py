@@ -6,9 +6,9 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
+from crashstats.core.sample import Sample
 from crashstats.errors import DataError, suggestion
 from crashstats.models.classifier import Classifier
-from crashstats.stats.sample import Sample
 
 Fitter = Callable[..., Classifier]
 
@@ -34,11 +34,11 @@ class _Lazy:
 
 
 FITTERS: dict[str, Fitter] = {
-    "gbdt": _Lazy("boosting", "fit_gbdt"),
-    "cart": _Lazy("cart", "fit_cart"),
+    "gbdt": _Lazy("boosting.fit", "fit_gbdt"),
+    "cart": _Lazy("cart.tree", "fit_cart"),
     "forest": _Lazy("forest", "fit_forest"),
-    "logit": _Lazy("logit", "fit_logit"),
-    "mlp": _Lazy("mlp", "fit_mlp"),
+    "logit": _Lazy("regression.classifier", "fit_logit"),
+    "mlp": _Lazy("perceptron.perceptron", "fit_mlp"),
     "lda": _Lazy("classical", "fit_lda"),
     "knn": _Lazy("classical", "fit_knn"),
     "svm": _Lazy("classical", "fit_svm"),

@@ -76,7 +76,10 @@ class Labels:
     groups: Mapping[str, str] = field(default_factory=dict)
 
     def name(self, variable: str) -> str:
-        return self.variables.get(variable, variable)
+        """An interaction is named after its variables."""
+        if variable in self.variables or " × " not in variable:
+            return self.variables.get(variable, variable)
+        return " × ".join(map(self.name, variable.split(" × ")))
 
     def event(self, level: str) -> str:
         """Return a class of the outcome in words, without saying one name twice."""

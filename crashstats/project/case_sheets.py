@@ -9,16 +9,16 @@ from markupsafe import Markup
 
 from crashstats.bundle import BUNDLE
 from crashstats.data.headers import folded
+from crashstats.documents.findings import Findings
 from crashstats.errors import DataError
 from crashstats.levels import level_name
 from crashstats.present import floats, quarto
 from crashstats.present.escaping import front_matter
-from crashstats.present.reports.findings import Findings
 from crashstats.present.tables.cases import facts_table, memberships_table
 from crashstats.present.templates import filled
 from crashstats.project import staging
 from crashstats.project.folder import Project
-from crashstats.studies.forecast import Forecast
+from crashstats.project.scoring import Forecast
 from crashstats.whole_files import copy_file, write_text
 
 MOST_SHEETS = 200

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from crashstats.documents.contents import Contents, contents
+from crashstats.documents.document import named
 from crashstats.errors import RenderError, suggestion
-from crashstats.present.document import named
 from crashstats.present.figures import theme
-from crashstats.present.reports.contents import Contents, contents
 from crashstats.present.writers import latex, xlsx
 from crashstats.project.folder import Project
 from crashstats.project.report import current_findings

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 import crashstats
 from crashstats.bundle import BUNDLE
 from crashstats.project.folder import CONFIG
-from crashstats.studies.kinds import KINDS
+from crashstats.study.kinds import KINDS
 
 WHEEL = f"crashstats-{crashstats.__version__}-py3-none-any.whl"
 _TAGS = b"Wheel-Version: 1.0\nGenerator: crashstats\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -19,9 +19,9 @@ from crashstats.errors import DataError, StudyError, suggestion
 from crashstats.links import leads_out_of
 from crashstats.project import git
 from crashstats.project.scaffold import scaffold
-from crashstats.studies.proposal.draft import draft_study
-from crashstats.studies.proposal.names import words
-from crashstats.studies.proposal.text import left_out, study_file_text
+from crashstats.study.proposal.draft import draft_study
+from crashstats.study.proposal.names import words
+from crashstats.study.proposal.text import left_out, study_file_text
 
 
 def new_project(

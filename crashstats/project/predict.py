@@ -10,17 +10,17 @@ import pandas as pd
 from crashstats.data.columns import Needs
 from crashstats.data.headers import folded
 from crashstats.data.reader import files_at, read_files, read_options
+from crashstats.documents.findings import Findings
 from crashstats.errors import DataError, MissingInputError, listed
 from crashstats.present.exhibits import Labels
-from crashstats.present.reports.findings import Findings
 from crashstats.project import stamps
 from crashstats.project.folder import Project, require_folder_for
 from crashstats.project.report import findings_of
 from crashstats.project.run import locate_input, open_study
+from crashstats.project.scoring import Forecast, forecast, needed
 from crashstats.results import spreadsheet
 from crashstats.results.manifest import Manifest
-from crashstats.studies.forecast import Forecast, forecast, needed
-from crashstats.studies.new_cases import Seen
+from crashstats.study.new_cases import Seen
 from crashstats.whole_files import write_text
 
 _NAMED_PROBLEMS = 5

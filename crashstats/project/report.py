@@ -15,7 +15,7 @@ from crashstats.project.run import Status, StudyFile, checked_manifest, open_stu
 from crashstats.results.manifest import Manifest, file_sha256
 
 if TYPE_CHECKING:
-    from crashstats.present.reports.findings import Findings
+    from crashstats.documents.findings import Findings
 
 _drawing = Lock()  # matplotlib's settings are global, so one thread draws at a time
 
@@ -69,7 +69,7 @@ def current_findings(project: Project, study: str) -> "Findings":
 
 def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "Findings":
     """Return a study's stored results, once they are known to be unaltered."""
-    from crashstats.present.reports.findings import Findings
+    from crashstats.documents.findings import Findings
     from crashstats.results.store import read_frames, result_id
 
     manifest = checked_manifest(project, file)
@@ -87,8 +87,8 @@ def assemble(
 ) -> tuple[Path, str]:
     """Write the study's document, figures and CSVs into `folder`. Return it and its headline."""
     with _drawing:
-        from crashstats.present.document import write_document
-        from crashstats.present.reports.contents import contents
+        from crashstats.documents.contents import contents
+        from crashstats.documents.document import write_document
 
         findings = findings_of(project, file, stored=stored)
         found = contents(findings)

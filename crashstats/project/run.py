@@ -24,10 +24,10 @@ from crashstats.results.manifest import (
     read_manifest,
     text_sha256,
 )
-from crashstats.studies import kinds
-from crashstats.studies.context import Context
-from crashstats.studies.schema import BaseStudy
-from crashstats.studies.study_file import parse_study, study_text
+from crashstats.study import kinds
+from crashstats.study.context import Context
+from crashstats.study.schema import BaseStudy
+from crashstats.study.study_file import parse_study, study_text
 from crashstats.whole_files import write_text
 
 

@@ -12,7 +12,7 @@ from crashstats.data.formats import FORMATS
 from crashstats.errors import StudyError
 from crashstats.links import require_inside
 from crashstats.project.folder import CONFIG
-from crashstats.studies.json_schema import json_schema
+from crashstats.study.json_schema import json_schema
 from crashstats.whole_files import drafting, naming_failure
 
 _WORKING = ["/.crashstats/", "/.quarto/", "/_output/", "/generated/", "/private/", "__pycache__/"]

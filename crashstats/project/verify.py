@@ -19,7 +19,7 @@ from crashstats.project.versions import Version, compare
 from crashstats.results.changes import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE
 from crashstats.results.manifest import altered_tables, file_sha256, read_manifest
 from crashstats.results.store import result_id
-from crashstats.studies.context import Context
+from crashstats.study.context import Context
 
 AGREE, DIFFER, UNCHECKED = 0, 1, 2
 _VERDICTS = {AGREE: "agrees", DIFFER: "DIFFERS", UNCHECKED: "could not check"}

@@ -6,15 +6,15 @@ from typing import Self
 
 import pandas as pd
 
+from crashstats.documents.contents import contents
+from crashstats.documents.findings import Findings
 from crashstats.errors import CrashstatsError
 from crashstats.present import differences
 from crashstats.present.exhibits import Table
-from crashstats.present.reports.contents import contents
-from crashstats.present.reports.findings import Findings
 from crashstats.results.changes import changes
 from crashstats.results.manifest import Manifest, read_manifest
 from crashstats.results.store import read_frames
-from crashstats.studies.study_file import parse_study
+from crashstats.study.study_file import parse_study
 
 
 @dataclass(frozen=True)

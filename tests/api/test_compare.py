@@ -6,9 +6,9 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import crashstats as cs
+from crashstats.core.sample import make_sample
 from crashstats.models.forest import fit_forest
-from crashstats.models.logit import fit_logit
-from crashstats.stats.sample import make_sample
+from crashstats.models.regression.classifier import fit_logit
 
 VARIABLES = ["light", "road", "speed", "age", "month"]
 DATA = planted(6000, unknown=True)

@@ -106,7 +106,7 @@ def test_a_result_keeps_the_contract(name):
     assert result.tidy().shape != spoiled.shape and repr(result) == printed
     assert result.layout().caption in printed and not {"nan", "NaN", "inf"} & set(printed.split())
     assert isinstance(result.table(), GT) and "<table" in result.table().as_raw_html()
-    if hasattr(result, "plot"):
+    if result.view.figure:
         assert isinstance(result.plot(), Figure)
     if hasattr(result, "predict"):
         check_vocabulary(result.glance())

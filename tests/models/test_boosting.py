@@ -7,16 +7,16 @@ import pytest
 from planted import planted, planted_log_odds
 from scipy.special import expit, logit
 
+from crashstats.core.design import Design
+from crashstats.core.sample import make_sample
 from crashstats.errors import DataError
-from crashstats.models import growth
-from crashstats.models.boosting import Settings, fit_gbdt
-from crashstats.models.dependence import Dependence
-from crashstats.models.ensemble import Ensemble
-from crashstats.models.growth import binomial_quantiles
-from crashstats.models.importance import gain_shares, permutation_importance
-from crashstats.stats.design import Design
-from crashstats.stats.resamples import Resamples
-from crashstats.stats.sample import make_sample
+from crashstats.inference.resamples import Resamples
+from crashstats.models.boosting import growth
+from crashstats.models.boosting.dependence import Dependence
+from crashstats.models.boosting.ensemble import Ensemble
+from crashstats.models.boosting.fit import Settings, fit_gbdt
+from crashstats.models.boosting.growth import binomial_quantiles
+from crashstats.models.boosting.importance import gain_shares, permutation_importance
 
 
 @pytest.fixture(scope="module")

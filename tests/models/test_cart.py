@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crashstats.core.design import Design
+from crashstats.core.sample import make_sample
 from crashstats.errors import DataError
-from crashstats.models.cart import Cart, fit_cart
-from crashstats.stats.design import Design
-from crashstats.stats.sample import make_sample
+from crashstats.models.cart.tree import Cart, fit_cart
 
 HERE = Path(__file__).parent
 CASES = pd.read_csv(HERE / "rpart_cases.csv")
@@ -89,7 +89,7 @@ def test_collapsing_repeated_rows_gives_the_tree_of_the_rows_themselves():
 
 
 def test_validation_error_is_the_mean_of_the_class_error_rates():
-    from crashstats.models.splits import holdout
+    from crashstats.models.training.splits import holdout
     from crashstats.seeds import step_seed
 
     sample = make_sample(CASES, "two", VARIABLES)

@@ -6,8 +6,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from crashstats import Design
+from crashstats.core.sample import make_sample
 from crashstats.models.classical import fit_knn, fit_lda, fit_svm
-from crashstats.stats.sample import make_sample
 
 _RNG = np.random.default_rng(0)
 Y = _RNG.choice(3, 240, p=[0.5, 0.3, 0.2])

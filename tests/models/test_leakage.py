@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from planted import planted
 
+from crashstats.core.sample import make_sample
 from crashstats.errors import DataError
-from crashstats.models.leakage import kept_variables, screen
-from crashstats.models.splits import holdout
-from crashstats.stats.sample import make_sample
+from crashstats.models.training.leakage import kept_variables, screen
+from crashstats.models.training.splits import holdout
 
 
 def reasons(data, outcome, variables=None, seed=1):

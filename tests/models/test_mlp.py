@@ -10,12 +10,12 @@ from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import check_estimator
 
 from crashstats import CrashstatsError, Design
+from crashstats.core.sample import make_sample
 from crashstats.models.counted import Counted
-from crashstats.models.marquardt import minimise
-from crashstats.models.mlp import Perceptron, fit_mlp
-from crashstats.models.network import Network
-from crashstats.models.perceptron import MarquardtClassifier
-from crashstats.stats.sample import make_sample
+from crashstats.models.perceptron.estimator import MarquardtClassifier
+from crashstats.models.perceptron.loss import Network
+from crashstats.models.perceptron.marquardt import minimise
+from crashstats.models.perceptron.perceptron import Perceptron, fit_mlp
 
 
 def network(rows, columns, density, classes, seed=0, hidden=3):

@@ -4,12 +4,12 @@ import pytest
 from planted import planted
 from scipy.stats import zscore
 
-from crashstats.models.balancing import adasyn, smote, undersample
-from crashstats.models.boosting import fit_gbdt
-from crashstats.models.logit import fit_logit
-from crashstats.models.preparation import prepare, smoothed, typical_values, within_z
-from crashstats.stats.design import Design
-from crashstats.stats.sample import make_sample
+from crashstats.core.design import Design
+from crashstats.core.sample import make_sample
+from crashstats.models.boosting.fit import fit_gbdt
+from crashstats.models.regression.classifier import fit_logit
+from crashstats.models.training.balancing import adasyn, smote, undersample
+from crashstats.models.training.preparation import prepare, smoothed, typical_values, within_z
 
 
 @pytest.fixture(scope="module")

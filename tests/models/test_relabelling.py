@@ -4,14 +4,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from crashstats.core.sample import make_sample
 from crashstats.data.examples.responsibility import FAULTS, cases
-from crashstats.models.cross_fitting import corrected_interval, out_of_fold, repeated_scores
-from crashstats.models.influence import case_effects, influence, usual_values
-from crashstats.models.recipe import Recipe
+from crashstats.inference.resamples import Resamples
+from crashstats.models.perceptron.hyperparameters import Hyperparameters
+from crashstats.models.perceptron.influence import case_effects, influence, usual_values
+from crashstats.models.perceptron.relabelling import (
+    Retrained,
+    Round,
+    relabelled,
+    relabelling_rounds,
+)
 from crashstats.models.registry import FITTERS
-from crashstats.models.relabelling import Retrained, Round, relabelled, relabelling_rounds
-from crashstats.stats.resamples import Resamples
-from crashstats.stats.sample import make_sample
+from crashstats.models.training.cross_fitting import (
+    corrected_interval,
+    out_of_fold,
+    repeated_scores,
+)
 
 SAMPLE = make_sample(cases().astype(str), "category", list(FAULTS))
 
@@ -31,19 +40,19 @@ def test_the_papers_three_worked_cases_come_out_as_it_says():
 
 def test_a_rows_own_label_does_not_reach_its_out_of_fold_membership():
     data = pd.DataFrame({"id": [f"row {i}" for i in range(60)], "y": [0, 1] * 30})
-    sample, recipe = make_sample(data, "y"), Recipe([2], 0.001, 1)
-    inside = recipe(sample, seed=0).predict_proba(sample.predictors)
+    sample, hyperparameters = make_sample(data, "y"), Hyperparameters([2], 0.001, 1)
+    inside = hyperparameters(sample, seed=0).predict_proba(sample.predictors)
     assert (inside.argmax(axis=1) == sample.y).all()
-    assert (out_of_fold(sample, recipe, 0).argmax(axis=1) == sample.y).mean() < 0.7
+    assert (out_of_fold(sample, hyperparameters, 0).argmax(axis=1) == sample.y).mean() < 0.7
 
 
 @pytest.mark.parametrize("method", ["in-sample", "out-of-fold"])
 def test_the_retrained_fitter_gives_the_last_rounds_network(method):
-    recipe = Recipe(restarts=1)
-    start = Round(recipe(SAMPLE, seed=3), SAMPLE, SAMPLE.take(np.arange(50)))
-    first, last = islice(relabelling_rounds(start, recipe, seed=3, method=method), 2)
+    hyperparameters = Hyperparameters(restarts=1)
+    start = Round(hyperparameters(SAMPLE, seed=3), SAMPLE, SAMPLE.take(np.arange(50)))
+    first, last = islice(relabelling_rounds(start, hyperparameters, seed=3, method=method), 2)
     assert 0 < (first.train.y != SAMPLE.y).sum() < 60
-    network = Retrained(recipe, 2, method, (0.55, 0.675))(SAMPLE, seed=3)
+    network = Retrained(hyperparameters, 2, method, (0.55, 0.675))(SAMPLE, seed=3)
     np.testing.assert_array_equal(network.incoming, last.network.incoming)
 
 
@@ -53,8 +62,8 @@ def test_cross_validation_finds_that_one_hidden_unit_is_too_few():
     sample = make_sample(
         pd.DataFrame({"a": a, "b": b, "y": (a ^ b) ^ (rng.random(400) < 0.1)}), "y"
     )
-    recipe, scores = Recipe([1, 4]).settled(sample, 0)
-    assert (recipe.hidden, scores["chosen"].tolist()) == ([4], [False, True])
+    hyperparameters, scores = Hyperparameters([1, 4]).settled(sample, 0)
+    assert (hyperparameters.hidden, scores["chosen"].tolist()) == ([4], [False, True])
 
 
 @pytest.mark.parametrize("resampling", ["smote", "adasyn"])
@@ -62,7 +71,7 @@ def test_memberships_are_corrected_back_after_resampling(resampling):
     rng = np.random.default_rng(0)
     x = rng.normal(size=1500)
     sample = make_sample(pd.DataFrame({"x": x, "y": rng.logistic(size=1500) < x - 2.5}), "y")
-    found = Recipe(resampling=resampling)(sample, seed=0).predict_proba(sample.predictors)
+    found = Hyperparameters(resampling=resampling)(sample, seed=0).predict_proba(sample.predictors)
     assert found[:, 1].mean() == pytest.approx(sample.y.mean(), abs=0.02)
 
 
@@ -81,7 +90,7 @@ def test_effects_and_influence_equal_those_of_substituting_each_training_value()
     rng = np.random.default_rng(0)
     data = pd.DataFrame({"road": rng.choice(["a", "b", None], 100), "lanes": np.arange(100) % 5})
     sample = make_sample(data.assign(y=(data.road == "a") ^ (rng.random(100) < 0.2)), "y")
-    network, usual, rows = Recipe()(sample, seed=0), usual_values(sample), np.arange(100)
+    network, usual, rows = Hyperparameters()(sample, seed=0), usual_values(sample), np.arange(100)
     own = network.predict_proba(sample.predictors)[rows, sample.y]
     effects = case_effects(network, usual, sample.predictors, sample.y)
     rises = influence(network, usual, sample, Resamples.draw(sample, 0)).set_index("variable")

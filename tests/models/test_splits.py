@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planted import planted
 
+from crashstats.core.design import Design
+from crashstats.core.sample import make_sample
 from crashstats.errors import DataError
-from crashstats.models.splits import folds, holdout
-from crashstats.stats.design import Design
-from crashstats.stats.sample import make_sample
+from crashstats.models.training.splits import folds, holdout
 
 DATA = planted(600).assign(crash=np.random.default_rng(0).integers(200, size=600))
 

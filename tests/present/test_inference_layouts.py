@@ -9,6 +9,10 @@ import pytest
 from inference_cases import crashes
 
 import crashstats as cs
+from crashstats.core.sample import make_sample
+from crashstats.descriptive.describe import describe
+from crashstats.descriptive.spearman import spearman
+from crashstats.models.regression.odds_ratios import odds_ratios
 from crashstats.present.exhibits import Labels
 from crashstats.present.figures import theme
 from crashstats.present.figures.forest import forest_plot
@@ -16,10 +20,6 @@ from crashstats.present.tables.descriptives import descriptives_table
 from crashstats.present.tables.odds_ratios import odds_ratio_table
 from crashstats.present.tables.spearman import spearman_table
 from crashstats.present.writers import text
-from crashstats.stats.describe import describe
-from crashstats.stats.odds_ratios import odds_ratios
-from crashstats.stats.sample import make_sample
-from crashstats.stats.spearman import spearman
 
 DESIGN = cs.Design("weight", "stratum", "cluster")
 LABELS = Labels(

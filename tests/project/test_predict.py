@@ -9,10 +9,10 @@ from projects import crashstats, make_project
 from pypdf import PdfReader
 
 from crashstats.bundle import BUNDLE
-from crashstats.models.ensemble import Ensemble
+from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.results.store import read_frames
-from crashstats.studies.new_cases import NewCases, Seen
-from crashstats.studies.schema import Variable
+from crashstats.study.new_cases import NewCases, Seen
+from crashstats.study.schema import Variable
 
 STUDY = """\
 kind: responsibility

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from crashstats.stats import confusion
+from crashstats.scores import confusion
 
 # Moreno-Sanfélix et al. (2026), Table 6: accuracy, recall, precision, specificity and F1 of
 # categories A to E, and the cases, true positives and false positives that those figures imply.

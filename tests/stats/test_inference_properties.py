@@ -9,7 +9,7 @@ from inference_cases import crashes, simulate
 from scipy.special import expit
 
 import crashstats as cs
-from crashstats.stats import terms
+from crashstats.core import terms
 
 DESIGN = cs.Design("weight", "stratum", "cluster")
 VARIABLES = ["light", "speed", "age", "belt", "rare"]

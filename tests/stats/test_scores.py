@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from scipy.special import expit, ndtr
 from sklearn import metrics
 
-from crashstats.models.comparison import compare
-from crashstats.stats.curves import threshold_curve
-from crashstats.stats.design import Design
-from crashstats.stats.resamples import Resamples
-from crashstats.stats.sample import make_sample
-from crashstats.stats.scores import auc, lift, ranked, score_draws
+from crashstats.core.design import Design
+from crashstats.core.sample import make_sample
+from crashstats.inference.resamples import Resamples
+from crashstats.models.training.comparison import compare
+from crashstats.scores.curves import threshold_curve
+from crashstats.scores.probabilities import auc, lift, ranked, score_draws
 
 R = json.loads((Path(__file__).parent / "reference" / "auc.json").read_text())
 Y, FINE = np.array(R["y"]), np.array(R["scores"]["fine"])

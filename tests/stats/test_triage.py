@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 from crashstats import Design
-from crashstats.stats import triage
-from crashstats.stats.precedents import Precedents, look_up
-from crashstats.stats.rates import rate
-from crashstats.stats.resamples import Resamples
-from crashstats.stats.sample import make_sample, typed_predictors
+from crashstats.core.sample import make_sample, typed_predictors
+from crashstats.descriptive.precedents import Precedents, look_up
+from crashstats.inference.rates import rate
+from crashstats.inference.resamples import Resamples
+from crashstats.scores import triage
 
 
 def test_a_membership_on_a_limit_falls_on_the_stated_side():

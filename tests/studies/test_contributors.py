@@ -8,15 +8,15 @@ from planted import planted
 from sklearn.metrics import log_loss
 
 from crashstats.errors import CrashstatsError
-from crashstats.models.ensemble import Ensemble
+from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.parallel import workers
 from crashstats.project.folder import Project
 from crashstats.project.report import assemble, current_findings
 from crashstats.project.run import locate_inputs, open_study
 from crashstats.project.scaffold import scaffold
-from crashstats.studies.contributors.compute import compute
-from crashstats.studies.contributors.protocol import Partition
-from crashstats.studies.loading import load
+from crashstats.study.contributors.compute import compute
+from crashstats.study.contributors.protocol import Partition
+from crashstats.study.loading import load
 
 QUICK = {"models": ["logit"], "boosting": {"trees": 20}}
 

@@ -3,9 +3,9 @@ import pytest
 from study_files import bundled, loaded
 
 import crashstats as cs
-from crashstats.stats.describe import describe
-from crashstats.stats.odds_ratios import odds_ratios
-from crashstats.stats.sample import make_sample
+from crashstats.core.sample import make_sample
+from crashstats.descriptive.describe import describe
+from crashstats.models.regression.odds_ratios import odds_ratios
 
 STUDY = bundled("hit-and-run-crss-2018")
 

@@ -9,8 +9,8 @@ import crashstats as cs
 from crashstats.data.examples.hit_and_run import TABLE_3
 from crashstats.data.nhtsa import CRSS_SHA256, CRSS_URL
 from crashstats.data.sql import rows_where
-from crashstats.studies.kinds import compute
-from crashstats.studies.loading import recode_predictors
+from crashstats.study.kinds import compute
+from crashstats.study.loading import recode_predictors
 
 STUDY = bundled("hit-and-run-crss-2021")
 PAPER = STUDY.sensitivity.coding.variables

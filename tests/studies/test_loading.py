@@ -7,9 +7,9 @@ from pydantic import ValidationError
 from study_files import loaded
 
 from crashstats import CrashstatsError
-from crashstats.stats.variance import group_covariance
-from crashstats.studies.loading import recode_predictors
-from crashstats.studies.schema import Study, Variable
+from crashstats.inference.variance import group_covariance
+from crashstats.study.loading import recode_predictors
+from crashstats.study.schema import Study, Variable
 
 CRASHES = """id,Fled,Light,Age,psu,w
 1,Y,dark,17,a,1

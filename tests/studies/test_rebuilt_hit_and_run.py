@@ -2,9 +2,9 @@ import pytest
 from study_files import bundled, context_of
 
 from crashstats.data.examples.hit_and_run import TABLE_1, TABLE_3
-from crashstats.stats.describe import describe
-from crashstats.stats.spearman import spearman
-from crashstats.studies.loading import load
+from crashstats.descriptive.describe import describe
+from crashstats.descriptive.spearman import spearman
+from crashstats.study.loading import load
 
 
 @pytest.fixture(scope="module")

@@ -15,9 +15,9 @@ from crashstats.data.inputs import locate
 from crashstats.data.search import Search
 from crashstats.errors import DataError, StudyError
 from crashstats.results.store import read_frames
-from crashstats.studies.context import Context
-from crashstats.studies.loading import read_input
-from crashstats.studies.replication import (
+from crashstats.study.context import Context
+from crashstats.study.loading import read_input
+from crashstats.study.replication import (
     extract,
     hit_and_run,
     labels,
@@ -26,8 +26,8 @@ from crashstats.studies.replication import (
     severity,
     simulation,
 )
-from crashstats.studies.replication.accident_file import AccidentFile, subsets_with_sum
-from crashstats.studies.replication.claims import (
+from crashstats.study.replication.accident_file import AccidentFile, subsets_with_sum
+from crashstats.study.replication.claims import (
     DIFFERS,
     REPRODUCED,
     UNCHECKED,
@@ -36,8 +36,8 @@ from crashstats.studies.replication.claims import (
     tally,
     verdict,
 )
-from crashstats.studies.replication.schema import Recovered
-from crashstats.studies.study_file import parse_study, study_text
+from crashstats.study.replication.schema import Recovered
+from crashstats.study.study_file import parse_study, study_text
 
 
 @pytest.fixture(scope="module")

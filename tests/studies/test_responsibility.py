@@ -8,14 +8,14 @@ from study_files import bundled, loaded
 
 from crashstats import CrashstatsError
 from crashstats.bundle import BUNDLE
+from crashstats.core.sample import make_sample
 from crashstats.data.examples.responsibility import cases
-from crashstats.models.mlp import fit_mlp
-from crashstats.models.splits import holdout
+from crashstats.models.perceptron.perceptron import fit_mlp
+from crashstats.models.training.splits import holdout
 from crashstats.seeds import step_seed
-from crashstats.stats.sample import make_sample
-from crashstats.studies.context import Context
-from crashstats.studies.responsibility.compute import compute
-from crashstats.studies.responsibility.schema import ResponsibilityStudy
+from crashstats.study.context import Context
+from crashstats.study.responsibility.compute import compute
+from crashstats.study.responsibility.schema import ResponsibilityStudy
 
 QUICK = {"models": ["lda"], "repeats": 0, "network": {"restarts": 1}}
 

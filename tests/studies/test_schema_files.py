@@ -7,10 +7,10 @@ import pytest
 from ruamel.yaml import YAML
 
 from crashstats.bundle import BUNDLE
-from crashstats.studies.json_schema import json_schema
-from crashstats.studies.kinds import KINDS, schema_of
-from crashstats.studies.schema import BaseStudy, Study
-from crashstats.studies.study_file import _models_in
+from crashstats.study.json_schema import json_schema
+from crashstats.study.kinds import KINDS, schema_of
+from crashstats.study.schema import BaseStudy, Study
+from crashstats.study.study_file import _models_in
 
 MARK = "<!-- The rest of this page is written by tests/studies/test_schema_files.py. -->"
 

@@ -7,17 +7,17 @@ import pytest
 from study_files import bundled, context_of
 
 import crashstats as cs
+from crashstats.core.sample import make_sample
 from crashstats.data.examples import severity as example
 from crashstats.data.examples.severity import simulate
 from crashstats.fusion.places import Places
-from crashstats.models.splits import holdout
-from crashstats.stats.sample import make_sample
-from crashstats.studies.spacing.area import map_frames
-from crashstats.studies.spacing.compute import compute
-from crashstats.studies.spacing.joined import join
-from crashstats.studies.spacing.rules import leaf_evidence
-from crashstats.studies.spacing.scenarios import Scenario, fit_scenario
-from crashstats.studies.spacing.schema import SpacingStudy
+from crashstats.models.training.splits import holdout
+from crashstats.study.spacing.area import map_frames
+from crashstats.study.spacing.compute import compute
+from crashstats.study.spacing.joined import join
+from crashstats.study.spacing.rules import leaf_evidence
+from crashstats.study.spacing.scenarios import Scenario, fit_scenario
+from crashstats.study.spacing.schema import SpacingStudy
 
 STUDY = bundled("example-severity").model_copy(update={"resamples": 30})
 

@@ -1,0 +1,187 @@
+"""`cs.logit`, `cs.multinomial_logit` and `cs.ordered_logit`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from crashstats.analyses.declare import analysis
+from crashstats.analyses.regression import REGRESSION, RegressionResult
+from crashstats.analyses.result import Names, Tabulated, View, labelled
+from crashstats.core.design import Design
+from crashstats.core.sample import Sample, binary_sample, is_factor, make_sample, require_variables
+from crashstats.core.tally import Tally, Unknown
+from crashstats.errors import DataError, listed, suggestion
+from crashstats.levels import level_name
+from crashstats.models.regression import ordered
+from crashstats.models.regression.diagnostics import variance_inflation
+from crashstats.models.regression.logit import fit_regression
+from crashstats.models.regression.marginal import marginal_effects
+from crashstats.present import formats
+from crashstats.present.exhibits import Labels, Table
+from crashstats.present.tables.regression import marginal_table, tests_table
+
+Pairs = Sequence[tuple[str, str]]
+
+
+def _ordered_table(
+    coefficients: pd.DataFrame,
+    joint_tests: pd.DataFrame,
+    glance: pd.DataFrame,
+    brant: pd.DataFrame,
+    labels: Labels,
+) -> Table:
+    table = REGRESSION.table(coefficients, joint_tests, glance, labels)
+    cuts = coefficients.loc[coefficients["variable"] == "(Threshold)", "level"].str.split(
+        " | ", regex=False
+    )
+    note = (
+        f"Classes, lowest first: {', '.join([cuts.iloc[0][0], *cuts.str[-1]])}. "
+        f"Brant's test of proportional odds, p: {formats.p_value(brant['p_value'].iloc[0])}."
+    )
+    return replace(table, notes=[*table.notes, note])
+
+
+_EFFECTS = View("marginal_effects", marginal_table)
+_ORDERED = View("ordered", _ordered_table, REGRESSION.figure)
+TESTS = View("tests", tests_table)
+
+
+class LogitResult(RegressionResult):
+    """A binary logit."""
+
+    def predict(self, data: pd.DataFrame) -> pd.Series:
+        """Return the event's probability, or NaN for a row that the model would have dropped."""
+        return super().predict(data).iloc[:, 1]
+
+    def vif(self) -> pd.DataFrame:
+        """Return each term's generalised variance inflation factor."""
+        return variance_inflation(self.model)
+
+    def marginal_effects(self) -> Tabulated:
+        """Return each variable's average effect on the event's probability, with its interval."""
+        return Tabulated(marginal_effects(self.model), view=_EFFECTS, labels=self.labels)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OrderedResult(RegressionResult):
+    """An ordered logit. `.tidy()` ends with its thresholds."""
+
+    model: ordered.OrderedRegression
+
+    def proportional_odds(self) -> Tabulated:
+        """Return Brant's test that effects are the same at every cut: in all, and by variable."""
+        caption = f"Brant's test of proportional odds for {self.labels.outcome}"
+        note = (
+            "A small p says that an effect differs between cuts of the outcome. Levels with "
+            "separation at some cut are left out."
+        )
+        options = {"caption": caption, "note": note}
+        frame = ordered.proportional_odds(self.model)
+        return Tabulated(frame, view=TESTS, labels=self.labels, options=options)
+
+    def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
+        return super().frames() | {"brant": lambda: self.proportional_odds().tidy()}
+
+    def _coefficients(self) -> pd.DataFrame:
+        return ordered.ordered_coefficients(self.model)
+
+
+@analysis("binary", formula=True)
+def logit(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    event: object = None,
+    design: Design | None = None,
+    interactions: Pairs = (),
+    unknown: Unknown = "drop",
+    labels: Names = None,
+    units: Names = None,
+) -> LogitResult:
+    """Return the logistic regression of `event` against all other values of the outcome.
+
+    Only a 0/1 or False/True outcome needs no `event`. A factor's reference is its first level.
+    Rows with an unknown value are dropped and counted, as in R, unless `unknown="level"`. On
+    separation the estimates are Firth's. Under a design, errors are linearised.
+    """
+    sample = binary_sample(data, outcome, variables, event=event, design=design)
+    model = fit_regression(_tally(sample, unknown), interactions)
+    names, blank = labelled(outcome, labels, units), len(data) - len(sample)
+    return LogitResult(model, len(sample), view=REGRESSION, labels=names, no_outcome=blank)
+
+
+@analysis("classes", formula=True)
+def multinomial_logit(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    reference: object = None,
+    design: Design | None = None,
+    interactions: Pairs = (),
+    unknown: Unknown = "drop",
+    labels: Names = None,
+    units: Names = None,
+) -> RegressionResult:
+    """Return a logit of each class against `reference`, by default the first. See `logit`."""
+    sample = make_sample(data, outcome, variables, design=design)
+    if reference is not None:
+        first = level_name(reference)
+        if first not in sample.classes:
+            found = suggestion(first, sample.classes)
+            raise DataError(f'The reference "{first}" is not a value of "{outcome}". {found}')
+        sample = _reordered(sample, [first, *(name for name in sample.classes if name != first)])
+    model = fit_regression(_tally(sample, unknown), interactions)
+    names, blank = labelled(outcome, labels, units), len(data) - len(sample)
+    return RegressionResult(model, len(sample), view=REGRESSION, labels=names, no_outcome=blank)
+
+
+@analysis("ordered", formula=True)
+def ordered_logit(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    order: Sequence[object] | None = None,
+    design: Design | None = None,
+    interactions: Pairs = (),
+    unknown: Unknown = "drop",
+    labels: Names = None,
+    units: Names = None,
+) -> OrderedResult:
+    """Return the proportional-odds model: an odds ratio above one means a higher class.
+
+    `order` lists the classes from the lowest. A numeric or categorical outcome has its own order;
+    text has none. See `logit` for the rest.
+    """
+    sample = make_sample(data, outcome, variables, design=design)
+    classes = listed(sample.classes)
+    if len(sample.classes) < 3:
+        raise DataError(f'"{outcome}" has only the classes {classes}. Use logit for two.')
+    if order is not None:
+        ranked = [name for name in dict.fromkeys(map(level_name, order)) if name in sample.classes]
+        if len(ranked) < len(sample.classes):
+            raise DataError(f'order must list every value of "{outcome}": {classes}.')
+        sample = _reordered(sample, ranked)
+    elif not is_factor(data[outcome]) and data[outcome].dtype.kind not in "iuf":
+        raise DataError(f'"{outcome}" is text. List {classes} from the lowest, with order=[...].')
+    model = ordered.fit_ordered(_tally(sample, unknown), interactions)
+    names, blank = labelled(outcome, labels, units), len(data) - len(sample)
+    return OrderedResult(model, len(sample), view=_ORDERED, labels=names, no_outcome=blank)
+
+
+def _tally(sample: Sample, unknown: Unknown) -> Tally:
+    require_variables(sample.predictors)
+    tally = Tally.of(sample, unknown)
+    if tally.weights.any(axis=0).sum() < 2:
+        raise DataError(
+            f'The {len(tally.sample):,} complete rows have one class of "{sample.outcome.name}". '
+            'Leave out the variables that are often unknown, or use unknown="level".'
+        )
+    return tally
+
+
+def _reordered(sample: Sample, classes: list[str]) -> Sample:
+    return replace(sample, outcome=sample.outcome.cat.reorder_categories(classes))

@@ -1,0 +1,127 @@
+"""What every result can do. Its table and its figure are laid out from its frames alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from inspect import signature
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import pandas as pd
+
+from crashstats.errors import DataError
+from crashstats.present import formats
+from crashstats.present.exhibits import Labels, Picture, Table
+from crashstats.present.figures import theme
+from crashstats.present.writers import text
+
+if TYPE_CHECKING:
+    from great_tables import GT
+    from matplotlib.figure import Figure
+
+T = TypeVar("T")
+Names = Mapping[str, str] | None
+Options = Mapping[str, str | int | float | bool | None]
+TIDY = ""
+
+VIEWS: dict[str, "View"] = {}
+
+
+@dataclass(frozen=True)
+class View:
+    """How one kind of result is shown. Manifests store its `name`, so that never changes.
+
+    Each function is given the tidy frame, and whichever of these it has a parameter for: `labels`,
+    the result's options, and its other frames. A `figure` gives None if there is nothing to draw.
+    """
+
+    name: str
+    table: Callable[..., Table]
+    figure: Callable[..., Picture | None] | None = None
+
+    def __post_init__(self) -> None:
+        VIEWS[self.name] = self
+
+
+def shown(
+    function: Callable[..., T],
+    frames: Mapping[str, Callable[[], pd.DataFrame]],
+    labels: Labels,
+    options: Options,
+) -> T:
+    """Return what one of a view's functions makes. A frame is computed only if it is asked for."""
+    names = list(signature(function).parameters)[1:]
+    given: dict[str, Any] = {k: v for k, v in {**options, "labels": labels}.items() if k in names}
+    return function(frames[TIDY](), **given, **{k: frames[k]() for k in names if k in frames})
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Result(ABC):
+    """A tidy frame and its table. It prints in a terminal, in Jupyter and in Quarto.
+
+    A study stores `tidy()` under the analysis's name, and beside it the frame of each method in
+    `also_stored`. `options` are plain values for the `view`. `no_outcome` rows were left out.
+    """
+
+    also_stored: ClassVar[tuple[str, ...]] = ()
+
+    view: View
+    labels: Labels
+    options: Options = field(default_factory=dict)
+    no_outcome: int = 0
+
+    @abstractmethod
+    def tidy(self) -> pd.DataFrame:
+        """Return the unrounded numbers, as a new frame."""
+
+    def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
+        return {TIDY: self.tidy} | {name: getattr(self, name) for name in self.also_stored}
+
+    def layout(self) -> Table:
+        """Return the table as rows of formatted text."""
+        table = shown(self.view.table, self.frames(), self.labels, self.options)
+        note = f"Rows left out because they have no outcome: {formats.count(self.no_outcome)}."
+        return replace(table, notes=[*table.notes, note]) if self.no_outcome else table
+
+    def table(self) -> "GT":
+        """Return the table as a great-tables object."""
+        from crashstats.present.writers.html import great_table
+
+        return great_table(self.layout(), titled=True)
+
+    def plot(self) -> "Figure":
+        """Return the result's figure."""
+        figure = self.view.figure
+        picture = figure and shown(figure, self.frames(), self.labels, self.options)
+        if picture is None:
+            raise DataError("This result has no plot. Print it, or take its numbers with .tidy().")
+        return theme.drawn(picture)
+
+    def __repr__(self) -> str:
+        return text.write(self.layout())
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from crashstats.present.notebook import mime_bundle
+
+        return mime_bundle(self.layout())
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tabulated(Result):
+    """A result that is only its frames: the tidy one, and `others` by their names."""
+
+    frame: pd.DataFrame
+    others: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    def tidy(self) -> pd.DataFrame:
+        return self.frame.copy()
+
+    def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
+        return super().frames() | {name: frame.copy for name, frame in self.others.items()}
+
+
+def labelled(outcome: str, labels: Names, units: Names = None) -> Labels:
+    """Return what to print for the outcome and the variables, from the user's mappings."""
+    if not all(isinstance(given, Mapping | None) for given in (labels, units)):
+        raise DataError('labels and units map columns to text, as in {"SPEED": "Speed limit"}.')
+    names = {str(name): label for name, label in (labels or {}).items()}
+    return Labels(names.get(str(outcome), str(outcome)), names, units or {})

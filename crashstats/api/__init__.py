@@ -1,1 +1,0 @@
-"""The Python functions, each returning a result with `.tidy()` and `.table()`."""

@@ -1,0 +1,1 @@
+"""The rows of an analysis: typed columns, their design, patterns, terms, splits and resamples."""

@@ -1,0 +1,164 @@
+"""The tables, figures and facts of a `spacing` report."""
+
+from dataclasses import replace
+from typing import Any
+
+from crashstats.documents import baseline
+from crashstats.documents.findings import Findings
+from crashstats.present import formats
+from crashstats.present.exhibits import Picture, Table
+from crashstats.present.figures import spacing as charts
+from crashstats.present.figures.area import map_picture
+from crashstats.present.figures.minutes import heaped_share, minutes_picture
+from crashstats.present.figures.tree import tree_picture
+from crashstats.present.rules import rule_words
+from crashstats.present.tables import spacing as layouts
+from crashstats.present.tables.comparison import comparison_table, differences_table, model_name
+from crashstats.present.tables.linkage import linkage_table
+
+_METRICS = ("auc", "nll", "brier")
+_PARTS = ("nodes", "node_classes")
+
+
+def tables(findings: Findings) -> dict[str, Table]:
+    labels, severe, shown = findings.labels, _severe(findings), _shown(findings)
+    rules = {
+        f"rules_{metres}": layouts.leaves_table(
+            findings.rows("leaves", spacing_m=metres),
+            findings.rows("rules", spacing_m=metres),
+            severe,
+            labels,
+        )
+        for metres in shown
+    }
+    at = f" at {formats.count(shown[-1])} m"
+    compared = {
+        "comparison": comparison_table(findings["comparison"], labels, _METRICS),
+        "differences": differences_table(findings["differences"], labels, _METRICS),
+    }
+    return baseline.tables(findings) | {
+        "linkage": linkage_table(findings["linkage"], labels),
+        "scenarios": layouts.scenarios_table(findings["scenarios"], severe),
+        "scores": layouts.scores_table(findings["scenario_scores"], severe),
+        **rules,
+        "recurring": layouts.recurring_table(findings["recurring"], severe, labels),
+        **{name: replace(table, caption=table.caption + at) for name, table in compared.items()},
+        "auc": layouts.auc_table(findings["spacing_comparison"]),
+        "windows": layouts.windows_table(findings["windows"]),
+    }
+
+
+def figures(findings: Findings) -> dict[str, Picture]:
+    scenarios, scores = findings["scenarios"], findings["scenario_scores"]
+    return baseline.figures(findings) | {
+        "map": map_picture(
+            findings["map_cells"],
+            findings["map_sites"],
+            _shown(findings),
+            findings["outcome"].n.sum(),
+        ),
+        "minutes": minutes_picture(findings["minutes"]),
+        "performance": charts.performance_picture(scenarios, scores, _severe(findings)),
+        **{f"tree_{metres}": _tree(findings, metres) for metres in _shown(findings)},
+        "importance": charts.importance_picture(findings["importance"], findings.labels),
+        "traffic": charts.traffic_picture(findings["traffic_importance"]),
+    }
+
+
+def facts(findings: Findings) -> dict[str, Any]:
+    """Return what the prose quotes.
+
+    `trees` has the facts of each shown spacing. `skilled` has the spacings whose held-out balanced
+    accuracy is clearly above a half: importance in any other tree may be that of noise.
+    """
+    trees = [_tree_facts(findings, metres) for metres in _shown(findings)]
+    traffic, importance = findings["traffic_importance"], findings["importance"]
+    balanced = findings.rows("scenario_scores", model="cart", metric="balanced_accuracy")
+    skilled = list(balanced.spacing_m[balanced.conf_low > 0.5])
+    weights = importance.groupby("variable", sort=False).estimate.mean()
+    linked = findings.rows("linkage", source="traffic", unit="crashes")
+    return baseline.facts(findings) | {
+        "severe": _severe(findings),
+        "trees": trees,
+        "n_offered": int(linked.n.sum()),
+        "heaped": heaped_share(findings["minutes"]),
+        "skilled": skilled,
+        "traffic": traffic[traffic.spacing_m.isin(skilled)].to_dict("records"),
+        "traffic_offered": bool(traffic.variables.iloc[0]),
+        "pruned_by": list(findings["pruning"].method.unique()),
+        "traffic_used": bool((traffic.estimate > 0).any()),
+        "leading": weights[weights > 0].nlargest(3).to_dict(),
+        "n_recurring": int(findings["recurring"].rule.nunique()),
+        "rivals": _rivals(findings),
+        "headline": _headline(findings, trees[-1], trees[-1]["metres"] in skilled),
+    }
+
+
+def _severe(findings: Findings) -> str:
+    return str(findings["outcome"].level.iloc[-1])
+
+
+def _shown(findings: Findings) -> list[int]:
+    return [int(metres) for metres in findings["spacing_comparison"].spacing_m.unique()]
+
+
+def _tree(findings: Findings, metres: int) -> Picture:
+    nodes, classes = (findings.rows(name, spacing_m=metres) for name in _PARTS)
+    picture = tree_picture(nodes, classes, findings.labels)
+    about = picture.caption.partition(". Each box")
+    caption = (
+        f"The tree for {formats.count(metres)} m, with its training crashes{about[1]}{about[2]}"
+    )
+    return replace(picture, caption=caption, sources=_PARTS)
+
+
+def _tree_facts(findings: Findings, metres: int) -> dict[str, Any]:
+    leaves, rules, nodes = (
+        findings.rows(n, spacing_m=metres) for n in ("leaves", "rules", "nodes")
+    )
+    severe = leaves[leaves.predicted == _severe(findings)]
+    stable = severe[severe.stable].sort_values("conf_low", ascending=False, kind="stable")
+    return {
+        "metres": metres,
+        "name": str(metres),
+        "leaves": len(leaves),
+        "first": nodes.variable.iloc[1] if len(nodes) > 1 else None,
+        "n_severe": len(severe),
+        "stable": [
+            leaf
+            | {"words": rule_words(rules[rules.node == leaf["node"]].itertuples(), findings.labels)}
+            for leaf in stable.to_dict("records")
+        ],
+    }
+
+
+def _rivals(findings: Findings) -> dict[str, list[str]]:
+    """Return the models whose AUC is above, below, or not told apart from the tree's."""
+    auc = findings.rows("differences", metric="auc").query("model != 'baseline'")
+    above, below = auc.conf_low > 0, auc.conf_high < 0
+    groups = {"above": above, "below": below, "level": ~above & ~below}
+    return {key: [model_name(m).lower() for m in auc.model[rows]] for key, rows in groups.items()}
+
+
+def _headline(findings: Findings, widest: dict[str, Any], skilled: bool) -> str:
+    recall, precision = (
+        formats.percent(
+            findings.row(
+                "scenario_scores", spacing_m=widest["metres"], model="cart", metric=metric
+            )["estimate"],
+            0,
+        )
+        for metric in ("recall", "precision")
+    )
+    opening = f"Within {formats.count(widest['metres'])} m of a detector,"
+    if widest["leaves"] == 1 or precision == formats.MISSING:
+        return f"{opening} the tree found no rule that singles out “{_severe(findings)}” crashes."
+    if not skilled:
+        return (
+            f"{opening} the tree did not tell held-out “{_severe(findings)}” crashes from the "
+            "others clearly better than chance."
+        )
+    return (
+        f"{opening} a tree of {widest['leaves']} leaves found {recall} of the held-out "
+        f"“{_severe(findings)}” crashes, with a precision of {precision}."
+    )

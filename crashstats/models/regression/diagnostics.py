@@ -1,0 +1,77 @@
+"""What is said of a fitted regression as a whole: joint tests, variance inflation and fit."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from crashstats.core.design import Integers
+from crashstats.inference.variance import design_columns
+from crashstats.inference.wald import joint_test
+from crashstats.models.regression.logit import Regression
+
+ALL_VARIABLES = "(All variables)"
+
+
+def positions(model: Regression, term: tuple[str, ...]) -> Integers:
+    """Return where a term's coefficients lie in `model.covariance`, for all the classes."""
+    places = np.arange(model.coefficients.size).reshape(model.coefficients.shape)
+    return places[:, model.terms.columns_of(term)].ravel()
+
+
+def zero_test(model: Regression, at: Integers) -> dict[str, Any]:
+    return joint_test(model.coefficients.ravel()[at], model.covariance[np.ix_(at, at)], model.df)
+
+
+def joint_tests(model: Regression) -> pd.DataFrame:
+    """Return each term's Wald test that all its coefficients are zero, given the other terms."""
+    return pd.DataFrame(
+        {"variable": " × ".join(term)} | zero_test(model, positions(model, term))
+        for term in model.terms.terms[1:]
+    )
+
+
+def variance_inflation(model: Regression) -> pd.DataFrame:
+    """Return each term's generalised variance inflation factor, as car's `vif` does.
+
+    `adjusted` is `estimate` to the power 1 / (2 df): the widening of an interval, comparable
+    across terms. Source: Fox and Monette (1992), J. American Statistical Association 87, 178-183.
+    """
+    terms = {term: positions(model, term) for term in model.terms.terms[1:]}
+    every = np.concatenate([*terms.values(), np.array([], np.intp)])
+
+    def log_volume(at: Integers) -> float:
+        return float(np.linalg.slogdet(model.covariance[np.ix_(at, at)])[1])
+
+    whole, rows = log_volume(every), []
+    estimable = len(every) <= model.df  # a design's covariance has no more rank than its df
+    for term, at in terms.items():
+        log = log_volume(at) + log_volume(np.setdiff1d(every, at)) - whole
+        factor = np.exp(log) if len(at) and estimable else np.nan
+        rows.append((" × ".join(term), factor, len(at), factor ** (0.5 / max(len(at), 1))))
+    return pd.DataFrame(rows, columns=["variable", "estimate", "df", "adjusted"])
+
+
+def fit_statistics(model: Regression) -> dict[str, Any]:
+    """Return the rows used, McFadden's R², and the likelihood's statistics.
+
+    A weighted or clustered sample has no true likelihood, so under a design those are missing.
+    """
+    counts, weights = model.tally.counts.sum(axis=0), model.tally.weights.sum(axis=0)
+    survey, n = model.tally.sample.survey, int(counts.sum())
+    fitted, null = model.log_likelihood(), special.xlogy(weights, weights / weights.sum()).sum()
+    likelihood = fitted if survey is None else np.nan
+    return {
+        "n": n,
+        **({"events": int(counts[1])} if len(counts) == 2 else {}),
+        "parameters": model.parameters,
+        "log_likelihood": likelihood,
+        "deviance": -2 * likelihood,
+        "null_deviance": -2 * null if survey is None else np.nan,
+        "aic": 2 * model.parameters - 2 * likelihood,
+        "bic": np.log(n) * model.parameters - 2 * likelihood,
+        "mcfadden_r2": 1 - fitted / null if null else np.nan,
+        "method": model.method,
+        **design_columns(survey),
+    }

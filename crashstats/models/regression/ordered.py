@@ -1,0 +1,185 @@
+"""Ordered logit (McCullagh 1980, J. Royal Statistical Society B 42, 109-142), and its test.
+
+The log-odds of lying above cut j is `x'β − threshold[j]`, as in R's polr: a positive coefficient
+means a higher class.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, special
+
+from crashstats.core.design import Floats
+from crashstats.core.matrices import Matrix, gram, inverse
+from crashstats.core.tally import Tally
+from crashstats.core.terms import Terms, model_matrix
+from crashstats.errors import DataError, listed
+from crashstats.inference.variance import design_columns, design_df, standard_errors
+from crashstats.inference.wald import joint_test, wald
+from crashstats.models.regression.diagnostics import ALL_VARIABLES
+from crashstats.models.regression.logit import Regression, coefficients, score_covariance
+from crashstats.models.regression.logit_fit import Objective, diverging, fit_counts, maximise
+
+
+@dataclass(frozen=True)
+class OrderedRegression(Regression):
+    """`coefficients` is one row, whose intercept is that of the last cut."""
+
+    thresholds: Floats
+    threshold_errors: Floats
+
+    @property
+    def parameters(self) -> int:
+        return self.coefficients.size + len(self.thresholds) - 1
+
+    def log_probabilities(self, matrix: Matrix) -> Floats:
+        point = np.r_[-self.thresholds, self.coefficients[0, 1:]]
+        return _log_probabilities(_cut_logits(matrix, point), -self.thresholds)
+
+    def outcomes(self) -> list[tuple[str, str, Floats]]:
+        return [("a higher class", "a lower one", self.tally.counts[:, -1])]
+
+
+def fit_ordered(tally: Tally, interactions: Sequence[Sequence[str]] = ()) -> OrderedRegression:
+    """Return the maximum-likelihood fit, with errors from the observed information or design."""
+    terms, matrix = model_matrix(tally, interactions)
+    totals, survey = tally.weights.sum(axis=0), tally.sample.survey
+    if not totals.all():
+        empty = listed(np.array(tally.sample.classes)[totals == 0])
+        raise DataError(f"No complete row has the outcome {empty}. Merge it with a neighbour.")
+    cuts = len(totals) - 1
+    start = np.r_[
+        -special.logit(totals.cumsum()[:-1] / totals.sum()), np.zeros(matrix.shape[1] - 1)
+    ]
+    point, covariance, drift = maximise(
+        _likelihood(matrix, tally.weights),
+        start,
+        lambda step: float(np.abs(_cut_logits(matrix, step)).max()),
+    )
+    if drift.any():
+        raise _separation(terms, matrix, drift[cuts - 1 :])
+    if survey is not None:
+        above = special.expit(_cut_logits(matrix, point))[tally.of_row]
+        residuals = _scores(np.eye(cuts + 1)[tally.sample.y], above, point[:cuts])
+        bread = covariance @ _shared_slopes(cuts, matrix.shape[1])
+        covariance = bread @ score_covariance(tally, matrix, residuals) @ bread.T
+    kept = slice(cuts - 1, None)
+    row, errors = point[None, kept], standard_errors(np.diag(covariance)[:cuts])
+    fit = row, covariance[kept, kept], np.zeros(row.shape, bool), design_df(survey)
+    return OrderedRegression(tally, terms, matrix, *fit, -point[:cuts], errors)
+
+
+def ordered_coefficients(model: OrderedRegression) -> pd.DataFrame:
+    """Return the slopes, and then a row for each threshold."""
+    slopes = coefficients(model).iloc[1:].drop(columns="events")
+    thresholds = {
+        "variable": "(Threshold)",
+        "level": [f"{a} | {b}" for a, b in pairwise(model.tally.sample.classes)],
+        "role": "intercept",
+        "n": len(model.tally.sample),
+        **wald(model.thresholds, model.threshold_errors, model.df),
+        "method": model.method,
+        "status": "estimated",
+        **design_columns(model.tally.sample.survey),
+    }
+    return pd.concat([slopes, pd.DataFrame(thresholds)], ignore_index=True)
+
+
+def proportional_odds(model: OrderedRegression) -> pd.DataFrame:
+    """Return Wald tests that the slopes are equal in separate binary logits at each cut.
+
+    The first row tests all terms. A coefficient that is separated at some cut is left out.
+    Source: Brant (1990), Biometrics 46, 1171-1178; under a design the covariance is linearised.
+    """
+    tally, matrix = model.tally, model.matrix
+    cuts = np.arange(len(model.thresholds))
+    sides = [np.split(tally.weights, [cut + 1], axis=1) for cut in cuts]
+    fits = [fit_counts(matrix, np.column_stack([s.sum(axis=1) for s in two])) for two in sides]
+    slopes = np.vstack([fit.coefficients for fit in fits])
+    above = special.expit(matrix @ slopes.T)
+    if tally.sample.survey is None:
+        spread = above[:, np.maximum.outer(cuts, cuts)] - above[:, :, None] * above[:, None, :]
+        meat = gram(matrix, tally.weights.sum(axis=1)[:, None, None] * spread)
+    else:
+        residuals = (tally.sample.y[:, None] > cuts) - above[tally.of_row]
+        meat = score_covariance(tally, matrix, residuals)
+    bread = linalg.block_diag(*(fit.covariance for fit in fits))
+    finite = np.flatnonzero(~np.vstack([fit.separated for fit in fits]).any(axis=0))
+    columns = {" × ".join(term): model.terms.columns_of(term) for term in model.terms.terms[1:]}
+    rows = []
+    for name, at in ({ALL_VARIABLES: np.arange(1, matrix.shape[1])} | columns).items():
+        chosen = np.eye(matrix.shape[1])[np.intersect1d(at, finite)]
+        contrasts = np.kron(np.diff(np.eye(len(cuts)), axis=0), chosen)
+        covariance = contrasts @ bread @ meat @ bread @ contrasts.T
+        rows.append(
+            {"variable": name} | joint_test(contrasts @ slopes.ravel(), covariance, model.df)
+        )
+    return pd.DataFrame(rows).assign(**design_columns(tally.sample.survey))
+
+
+def _cut_logits(matrix: Matrix, point: Floats) -> Floats:
+    """Return the log-odds of lying above each cut. `point` is the cuts' intercepts, then slopes."""
+    cuts = len(point) - matrix.shape[1] + 1
+    return np.asarray((matrix @ np.r_[0, point[cuts:]])[:, None] + point[:cuts])
+
+
+def _log_probabilities(logits: Floats, intercepts: Floats) -> Floats:
+    logs = np.zeros((len(logits), len(intercepts) + 1))
+    logs[:, 1:] += special.log_expit(logits)
+    logs[:, :-1] += special.log_expit(-logits)
+    logs[:, 1:-1] += np.log(np.maximum(-np.expm1(np.diff(intercepts)), 1e-300))
+    return logs
+
+
+def _scores(counts: Floats, above: Floats, intercepts: Floats) -> Floats:
+    """Return the derivative of each row's log-likelihood in each cut's log-odds."""
+    gaps = counts[:, 1:-1] / np.expm1(-np.diff(intercepts))
+    steps = np.diff(np.eye(len(intercepts)), axis=0)
+    return np.asarray(counts[:, 1:] * (1 - above) - counts[:, :-1] * above - gaps @ steps)
+
+
+def _shared_slopes(cuts: int, width: int) -> Floats:
+    """Return the matrix that sums the scores of each cut's own slopes into the shared ones."""
+    intercepts = np.kron(np.eye(cuts), np.eye(width)[:1])
+    return np.vstack([intercepts, np.tile(np.eye(width)[1:], cuts)])
+
+
+def _likelihood(matrix: Matrix, counts: Floats) -> Objective:
+    cuts = counts.shape[1] - 1
+    steps = np.diff(np.eye(cuts), axis=0)
+
+    def objective(point: Floats) -> tuple[float, Callable[[], tuple[Floats, Floats]]]:
+        logits, intercepts = _cut_logits(matrix, point), point[:cuts]
+
+        def derivatives() -> tuple[Floats, Floats]:
+            above, gaps = special.expit(logits), 1 / np.expm1(-np.diff(intercepts))
+            scores = _scores(counts, above, intercepts)
+            curve = (counts[:, 1:] + counts[:, :-1]) * above * special.expit(-logits)
+            between = (steps.T * (counts[:, 1:-1].sum(axis=0) * gaps * (1 + gaps))) @ steps
+            cross = (curve.T @ matrix)[:, 1:]
+            slopes = gram(matrix, curve.sum(axis=1)[:, None, None])[1:, 1:]
+            information = np.block(
+                [[np.diag(curve.sum(axis=0)) + between, cross], [cross.T, slopes]]
+            )
+            return np.r_[scores.sum(axis=0), (scores.sum(axis=1) @ matrix)[1:]], inverse(
+                information
+            )
+
+        if (np.diff(intercepts) >= 0).any():
+            return -np.inf, derivatives
+        return float((counts * _log_probabilities(logits, intercepts)).sum()), derivatives
+
+    return objective
+
+
+def _separation(terms: Terms, matrix: Matrix, drift: Floats) -> DataError:
+    slots = [terms.slots[at] for at in terms.estimated[diverging(matrix, drift)] if at]
+    names = [slot.variable + (f" = {slot.level}" if slot.level else "") for slot in slots]
+    return DataError(
+        f"The classes are separated at {listed(names)}, so the ordered logit has no finite "
+        "estimate. Merge that level, or its reference, with another; or use multinomial_logit, "
+        "which gives Firth's estimate."
+    )

@@ -1,0 +1,1 @@
+"""Preparing training rows, fitting any classifier to them, and scoring it."""

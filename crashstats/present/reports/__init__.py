@@ -1,1 +1,0 @@
-"""The tables, figures and facts that each kind of report draws on."""

@@ -1,1 +1,0 @@
-"""Descriptive and inferential statistics, as tidy frames."""
