@@ -23,8 +23,8 @@ class Design:
     `weights` are sampling weights, not frequencies. `clusters` are nested in `strata` and taken
     as drawn with replacement. `design_effect` multiplies the variances that the stated columns
     give, for files that lack their strata and clusters. `lonely` is the rule for a stratum with
-    one cluster, named as in R's `survey.lonely.psu`. `outside` has the strata and clusters of sampled
-    rows that are not among the data, so that a subgroup keeps the whole design.
+    one cluster, named as in R's `survey.lonely.psu`. `outside` has the strata and clusters of
+    sampled rows that are not among the data, so that a subgroup keeps the whole design.
     """
 
     weights: str | None = None

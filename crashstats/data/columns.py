@@ -22,7 +22,7 @@ from crashstats.errors import DataError, listed
 Role = Literal["id", "number", "time", "day", "time of day"]
 
 _MOST_SITES = 1_000_000
-_NAMES_A_DATE = re.compile(r"(?<![a-z])(date(time)?|timestamp|fecha|datum)(?![a-z])|日期")
+_NAMES_A_DATE = re.compile(r"(?<![a-z])(?<!to.)(date(time)?|timestamp|fecha|datum)(?![a-z])|日期")
 _ADVICE = {
     "number": "List such codes under missing, or convert them with sql.",
     "time": "If the date has a column of its own, name it with date. List codes under missing. Any "

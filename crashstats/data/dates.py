@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 
 from crashstats.data.cells import Cells, all_match
 from crashstats.data.kind import Kind
+from crashstats.data.raw import EXCEL_DAY_ZERO
 from crashstats.data.timestamps import SECOND, Day, Floats, Order, Written
 from crashstats.data.zones import time_zone
 from crashstats.errors import DataError
 
 CLOCK_TIME, INSTANT = pa.timestamp("us"), pa.timestamp("us", "UTC")
 _ORDERS: tuple[Order, ...] = ("day-first", "month-first")
+_DAYS_OF_A_MONTH = 28
 _SERIAL_YEARS = (1990, 2050)
 
 
@@ -87,7 +89,9 @@ class Dates(Kind):
         """
         firsts, years = ({day[at] for day in self.doubtful} for at in (0, 2))
         orders = list(_ORDERS)
-        if self.options.dates == "year-first" or len(years) > max(2, len(firsts)):
+        if self.options.dates == "year-first" or 0 < len(years) >= min(
+            3 * len(firsts), _DAYS_OF_A_MONTH
+        ):
             orders.append("year-first")
         return {order for order in orders if all(day.under(order) for day in self.doubtful)}
 
@@ -162,9 +166,11 @@ class Dates(Kind):
         values = cells.filled
         if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
             zoned = getattr(values.type, "tz", None) is not None
+            if cells.table.day_zero is not None:
+                return _from_spreadsheet(values)
             return _Times(values, zoned, pa.types.is_timestamp(values.type))
         if self.serials and (numbers := cells.plain_numbers()) is not None:
-            return _from_serials(numbers, cells.table.day_zero) or (
+            return _from_serials(numbers, cells.table.day_zero or EXCEL_DAY_ZERO) or (
                 _from_digits(numbers) if self.named else None
             )
         if cells.is_text and all_match(values[:50], r"\d{4}-\d\d-\d\d(.\d\d:.*)?"):
@@ -224,7 +230,12 @@ def _from_serials(numbers: Floats, day_zero: date) -> _Times | None:
         return None
     # A serial number in a CSV has five decimals, which is to the nearest second.
     elapsed = ((numbers * 86_400).round() * SECOND).astype("timedelta64[us]")
-    return _Times(pa.array(np.datetime64(day_zero, "us") + elapsed))
+    return _from_spreadsheet(pa.array(np.datetime64(day_zero, "us") + elapsed))
+
+
+def _from_spreadsheet(times: pa.Array) -> _Times:
+    """A spreadsheet has one value for a date alone and for its midnight."""
+    return _Times(times, timed=pc.not_equal(times, pc.floor_temporal(times, unit="day")))
 
 
 def _from_digits(numbers: Floats) -> _Times | None:

@@ -14,10 +14,14 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 # page is favoured, and the Turkish one more, since it differs from that only in rare letters.
 _WEIGHTS = {"windows-1252": 2, "windows-1254": 4, "windows-1250": 1.2, "windows-1251": 0.7}
 _OTHERS = ("cp1253", "cp1255", "cp1256", "cp1257", "cp874", "cp932", "euc-jp", "gb18030", "big5")
+_SIGN_AS_A_LETTER = re.compile(
+    rb"(?<![\d\x80-\xff])[\xa2\xa4-\xa9\xac\xaf\xb6\xb8\xb9\xbc-\xbe][A-Za-z_]"
+    rb"|[a-z][\xa1\xa2\xa4-\xa8\xac\xaf\xb8\xbc-\xbf]"
+)
 # A cell whose only marks are signs such as ° or £ tells nothing of its language.
 _LETTERS = re.compile(
     rb"[^\x00-\x80\x85\x91-\x97\xa0\xa3\xa7\xa9-\xab\xae\xb0-\xb7\xba-\xbe]"
-    rb"|[\x80-\xff]{2}|[a-z][\xa3\xb3][a-z]"
+    rb"|[\x80-\xff]{2}|[a-z][\xa3\xb3][a-z]|" + _SIGN_AS_A_LETTER.pattern
 )
 
 
@@ -38,11 +42,13 @@ def encoding_of(content: Content) -> str:
     best = max(scores, key=lambda name: scores[name] * _WEIGHTS.get(name, 1))
     if best in _UNICODE:
         return best
-    if sample.decode(best, "replace") == sample.decode("cp1252", "replace"):
+    is_western = sample.decode(best, "replace") == sample.decode("cp1252", "replace")
+    if is_western and not _SIGN_AS_A_LETTER.search(sample):
         return "cp1252"
+    guess = f', which may be {best}: that reads "{sample.decode(best, "replace")[:40]}"'
     raise DataError(
-        f"{content.name} is neither UTF-8 nor Western European text. Give its `encoding`, which "
-        f'may be {best}: that reads "{sample.decode(best, "replace")[:40]}". Or save it as UTF-8.'
+        f"{content.name} is neither UTF-8 nor Western European text. Give its `encoding`"
+        f"{'' if is_western else guess}. Or save it as UTF-8."
     )
 
 

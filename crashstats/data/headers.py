@@ -16,6 +16,7 @@ _TYPED = str.maketrans("‐‑–—−‘’“”", "-----''\"\"")
 Rows = Sequence[Sequence[str]]
 
 _FIGURE = re.compile(r"[-+−]?[\d.,:/ -]*\d[\d.,:/ TZ+-]*( ?[AaPp][Mm])?")  # a number, date or time
+_NUMBER = re.compile(r"[-+−]?[\d.,]*\d")
 _NO_VALUE = re.compile(r"(?i)#?n/?a|nan|null|none|nil|[-–.?]*|#.*[!?]")
 _STATISTIC = re.compile(r"(?i)mean|average|median|m(in|ax)(imum)?|std?\.? ?dev\.?|sd|sum|total")
 _UNIT = re.compile(
@@ -106,8 +107,14 @@ def is_unnamed(name: str) -> bool:
 
 def _first_full_row(rows: Rows) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    fullest = max(filled)
-    span = reach(rows[filled.index(fullest)])
+    # A remark beside a few rows does not widen the table.
+    reaches = sorted(filter(None, map(reach, rows)))
+    usual = [
+        n * (reach(row) <= reaches[len(reaches) * 4 // 5])
+        for n, row in zip(filled, rows, strict=True)
+    ]
+    fullest = max(usual)
+    span = reach(rows[usual.index(fullest)])
     return next(
         place
         for place, row in enumerate(rows)
@@ -136,9 +143,15 @@ def _holds_figures(cells: Sequence[str]) -> bool:
 
 
 def _is_no_case(row: Sequence[str], columns: Rows) -> bool:
-    """Return whether none of a row's cells is a figure, or a value that its column has below."""
+    """Return whether no cell of a row is a number, or has the form of one that is below it."""
     cells = zip(map(str.strip, row), columns, strict=False)
-    return not any(_FIGURE.fullmatch(cell) or cell in column for cell, column in cells)
+    return not any(
+        _NUMBER.fullmatch(cell) or _form(cell) in map(_form, column) for cell, column in cells
+    )
+
+
+def _form(cell: str) -> str:
+    return re.sub(r"\d+", "9", cell)
 
 
 def _continues(
@@ -160,7 +173,8 @@ def _continues(
         name and (_holds_figures(column) or 2 * len(set(column)) <= len(column) > 0)
         for name, column in zip(bottom, columns, strict=True)
     )
-    return grouped and unlike_names and _is_no_case(bottom, columns)
+    has_gaps = 3 * top.count("") >= width or any(top[at] and not bottom[at] for at in range(width))
+    return grouped and has_gaps and unlike_names and _is_no_case(bottom, columns)
 
 
 def _merged(rows: Rows) -> Sequence[str]:
@@ -187,6 +201,8 @@ def _is_bracketed(cell: str) -> bool:
 def _past_units(rows: Rows, first: int) -> int:
     """Return the place of the first case, which is one more than `first` if that row has units."""
     row = [cell.strip() for cell in rows[first]] if first < len(rows) else []
+    if any(row) and not "".join(row).strip("-="):  # a rule under the names
+        return _past_units(rows, first + 1)
     columns = _columns(rows[first + 1 :], len(row))
     words = [
         (c, _holds_figures(column))
@@ -194,5 +210,6 @@ def _past_units(rows: Rows, first: int) -> int:
         if not _NO_VALUE.fullmatch(c)
     ]
     units = {cell for cell, over_figures in words if over_figures and not says_unknown(cell)}
-    plain = len(units) > 1 or len(units) == len(words) or any(map(_UNIT.fullmatch, units))
+    plain = all(over_figures for _, over_figures in words) or any(map(_UNIT.fullmatch, units))
+    plain &= not any(cell[0] in "<>≤≥" for cell in units)
     return first + bool(units and plain and _is_no_case(row, columns))

@@ -90,6 +90,8 @@ class Numbers(Kind):
             self.stored.add(values.type)
             self.digits_only &= pa.types.is_integer(values.type)
             return is_number(values.type)
+        if self.named and not all_match(values, rf"[+-]?\d+(\.0+)?|{BARE_EXPONENT}"):
+            return False  # 1.1 and 1.10 are two sites
         marks = self.marks[cells.table.delimiter]
         if not pc.all(pc.ascii_is_decimal(values), min_count=0).as_py():
             self.digits_only = self.digits_only and all_match(values, rf"[+-]?\d+|{BARE_EXPONENT}")

@@ -10,15 +10,17 @@ import pyarrow.compute as pc
 from crashstats.data.headers import folded
 from crashstats.data.raw import is_text
 
+Row = dict[int, str]  # the filled cells, by their places
+
 _TOTALS = ("total", "totals", "grand total", "sum")
 _MOST_NOTES = 30
 _CASES_COMPARED = 200
 # "Source: police", "* provisional", "(a) estimated" or "1) revised"
-_OPENS_A_NOTE = re.compile(r"[*†‡©#¹²³]|\(?\w\) |\[\w\]|[^\W\d][^:：\d]{1,30}(：|:(\s|$))")
+_OPENS_A_NOTE = re.compile(r"[*†‡©¹²³]|# |\(?\w\) |\[\w\]|[^\W\d][^:：\d]{1,30}(：|:(\s|$))")
 _PROSE = re.compile(r"(?=.*[^\W\d]{2}).*\S\s+\S")
 
 
-def without_padding(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def without_padding(batches: Iterable[pa.Table], has_notes: bool) -> Iterator[pa.Table]:
     """Yield the rows less blank ones, repeated headers, and the totals and notes at the end."""
     before = None
     for batch, following in pairwise(chain(batches, [None])):
@@ -26,7 +28,8 @@ def without_padding(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
         batch = batch if before is None else pa.concat_tables([before, batch])
         if before := batch if following is not None and len(following) < _CASES_COMPARED else None:
             continue  # the end is judged against the cases above it
-        batch = _without_rows(batch if following else _without_notes(batch), lambda _, c: blank(c))
+        batch = _without_notes(batch) if has_notes and not following else batch
+        batch = _without_rows(batch, lambda _, column: blank(column))
         if batch.num_columns > 1 and all(map(is_text, batch.schema.types)):
             batch = _without_rows(batch, lambda name, c: pc.equal(c, name).fill_null(False))
         yield batch[:-1] if not following and len(batch) > 1 and _ends_in_totals(batch) else batch
@@ -35,7 +38,8 @@ def without_padding(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
 def reads_as_note(cells: Sequence[str]) -> bool:
     """Return whether a line with the wrong number of cells is a remark, and not a damaged row."""
     first = cells[0].strip() if cells else ""
-    return bool(_OPENS_A_NOTE.match(first) or (len(cells) == 1 and _PROSE.match(first)))
+    is_prose = _PROSE.match(first) and (len(cells) == 1 or all(c[:1] == " " for c in cells[1:]))
+    return bool(_OPENS_A_NOTE.match(first) or is_prose)
 
 
 def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -65,52 +69,72 @@ def _without_rows(
 
 
 def _without_notes(table: pa.Table) -> pa.Table:
-    """Notes fill one or two cells, and follow a blank row or are unlike their column's values."""
+    """Notes are the last rows that fill a cell or two, with nothing that the cases above have."""
     if table.num_columns < 2 or not len(table) or not any(map(is_text, table.schema.types)):
         return table
     filled = pc.indices_nonzero(pc.invert(_rows_where_all(table, lambda _, c: blank(c))))
     end = table[: filled[-1].as_py() + 1 if len(filled) else 0]
-    rows = _filled_cells(end[-_CASES_COMPARED:])
-    most = 2 if table.num_columns > 3 else 1
-    cases = next((at for at in range(len(rows), 0, -1) if len(rows[at - 1]) > most), 0)
-    for at in range(max(cases, len(rows) - _MOST_NOTES, 1), len(rows)):
-        if rows[at] and _is_note(rows[at], rows[:at]):
-            return end[: len(end) - len(rows) + at]
-    return table
+    rows, first = _filled_cells(end[-_CASES_COMPARED:]), 0
+    for at in range(len(rows) - 1, max(0, len(rows) - _MOST_NOTES - 1), -1):
+        if not _is_sparse_and_new(rows[at], rows[:at], table.num_columns):
+            break
+        follows_notes = first or not any(rows[at + 1 :])
+        if rows[at] and (
+            _opens_notes(rows[at:], rows[:at]) or (follows_notes and _is_note(rows[at], rows[:at]))
+        ):
+            first = at
+    return end[: len(end) - len(rows) + first] if first else table
 
 
-def _filled_cells(table: pa.Table) -> list[dict[int, object]]:
-    rows: list[dict[int, object]] = [{} for _ in range(len(table))]
+def _filled_cells(table: pa.Table) -> list[Row]:
+    rows: list[Row] = [{} for _ in range(len(table))]
     for place, column in enumerate(table.columns):
-        cells = column.to_pylist() if is_text(column.type) else [0] * len(column)
+        cells = column.to_pylist()
         for row in pc.indices_nonzero(pc.invert(blank(column))).to_pylist():
-            rows[row][place] = cells[row]
+            rows[row][place] = str(cells[row]).strip()
     return rows
 
 
-def _is_note(row: dict[int, object], above: list[dict[int, object]]) -> bool:
+def _is_sparse_and_new(row: Row, above: list[Row], width: int) -> bool:
+    words = {place: text for place, text in row.items() if _has_words(text)}
+    is_sparse = len(row) <= 1 or (
+        width > 2 and len(row) == 2 and max(row) in words and max(row) - min(row) == 1
+    )
+    return is_sparse and not any(
+        cells.get(p) == text for cells in above for p, text in words.items()
+    )
+
+
+def _opens_notes(rows: list[Row], above: list[Row]) -> bool:
+    """Return whether those rows stand apart, after a blank one, and are words."""
+    texts = [" ".join(row.values()) for row in rows if row]
+    under_figures = not any(_has_words(cells.get(min(rows[0]), "")) for cells in above)
+    is_prose = under_figures or any(_PROSE.match(t) or _OPENS_A_NOTE.match(t) for t in texts)
+    return not above[-1] and all(map(_has_words, texts)) and is_prose
+
+
+def _is_note(row: Row, above: list[Row]) -> bool:
+    """Return whether a row opens as a note does, or is more of a sentence than its column has."""
     place, text = next(iter(row.items()))
-    column = [str(cells[place]).strip() for cells in above if place in cells]
-    if not isinstance(text, str) or text.strip() in column:
-        return False
-    if _OPENS_A_NOTE.match(text.strip()):
-        return not any(map(_OPENS_A_NOTE.match, column))
-    if len(row) > 1 or not any(map(str.isalpha, text)):
-        return False
-    has_words = any(any(map(str.isalpha, cell)) for cell in column)
-    if not above[-1]:
-        return bool(_PROSE.match(text)) or not has_words
-    return bool(_PROSE.match(text)) and not any(map(_PROSE.match, column))
+    column = [cells[place] for cells in above if len(cells) > len(row) and place in cells]
+    if _OPENS_A_NOTE.match(text):
+        return any(map(_has_words, row.values())) and not any(map(_OPENS_A_NOTE.match, column))
+    most_words = max((len(cell.split()) for cell in column), default=0)
+    return len(row) == 1 and bool(_PROSE.match(text)) and len(text.split()) >= 2 * most_words
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _ends_in_totals(table: pa.Table) -> bool:
-    texts = {
-        at: column[-1].as_py() or ""
-        for at, column in enumerate(table.columns)
-        if is_text(column.type)
-    }
-    words = [at for at, cell in texts.items() if any(map(str.isalpha, cell))]
-    if len(words) != 1 or folded(texts[words[0]]).rstrip(":") not in _TOTALS:
+    before, last = _filled_cells(table[-2:])
+    words = [
+        place for place, text in last.items() if _has_words(text) and is_text(table[place].type)
+    ]
+    if len(words) != 1 or folded(last[words[0]]).rstrip(":") not in _TOTALS:
         return False
-    # "Total" is also a grade of damage, but then other rows have it too.
-    return bool(pc.sum(pc.equal(table[words[0]], texts[words[0]])).as_py() == 1)
+    # "Total" is also a grade of damage, but then other rows have it too, or it has its own id.
+    has_id = any(place < words[0] and text != before.get(place) for place, text in last.items())
+    column = table[words[0]]
+    return not has_id and bool(pc.sum(pc.equal(column, column[-1])).as_py() == 1)

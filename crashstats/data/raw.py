@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from crashstats.data.headers import column_names
 from crashstats.data.limits import check_width
@@ -23,7 +24,7 @@ class RawTable:
 
     `check_size` raises if they unpack to too much to hold. A format that can read some columns
     alone has `select`. `parquet` is the file, if DuckDB would find these same columns in it.
-    `day_zero` is the day from which a spreadsheet counts its dates, and `crs` the reference
+    `day_zero` is the day from which a workbook counts its dates, and `crs` the reference
     system of a GIS file's points.
     """
 
@@ -34,11 +35,11 @@ class RawTable:
     select: Callable[[list[str]], Iterable[pa.Table]] | None = None
     parquet: Path | None = None
     delimiter: str | None = None
-    day_zero: date = EXCEL_DAY_ZERO
+    day_zero: date | None = None
     crs: str | None = None
 
     @classmethod
-    def held(cls, name: str, table: pa.Table, day_zero: date = EXCEL_DAY_ZERO) -> Self:
+    def held(cls, name: str, table: pa.Table, day_zero: date | None = None) -> Self:
         check_width(name, table.num_columns)
         table = table.rename_columns(column_names(table.column_names, table.num_columns))
         starts = range(0, len(table), BATCH_ROWS)
@@ -85,10 +86,11 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
 def _series(column: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
         return column.to_pandas().map(bytes.hex, na_action="ignore").astype("str")
-    if pa.types.is_decimal(column.type):
-        whole = column.type.scale == 0
-        column = column.cast(pa.int64() if whole else pa.string())
-        column = column if whole else column.cast(pa.float64())
+    if pa.types.is_decimal(column.type) and column.type.scale:
+        column = column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_decimal(column.type) or pa.types.is_uint64(column.type):
+        fits = (pc.max(pc.abs(column)).as_py() or 0) < 2**63  # or else it is an identifier
+        column = column.cast(pa.int64() if fits else pa.string())
     if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us", getattr(column.type, "tz", None)), safe=False)
     if pa.types.is_null(column.type) or is_text(column.type):

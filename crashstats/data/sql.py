@@ -16,10 +16,11 @@ from crashstats.data.headers import column_names, folded, sql_name
 from crashstats.data.raw import to_frame
 from crashstats.errors import StudyError, listed
 
-_ON_TEXT = re.compile(
-    r"(try_)?strptime|\|\||concat(_ws)?|substr(ing)?|left|right|replace|split_part|[lr]?trim"
-    r"|regexp_\w+|!?~~\*?|ARRAY_SLICE"
+_PARSING = re.compile(
+    r"(try_)?strptime|substr(ing)?|left|right|replace|split_part|[lr]?trim|[lr]pad|upper|lower"
+    r"|length|regexp_\w+|(starts|ends)_with|contains|string_split|!?~~\*?|ARRAY_SLICE"
 )
+_JOINING = re.compile(r"\|\||concat(_ws)?")
 
 
 @dataclass(frozen=True)
@@ -76,11 +77,11 @@ def inputs_named(sql: str, names: Sequence[str], source: str) -> list[str]:
     raise StudyError(f"{source} selects from none of its inputs, which are {listed(names)}.")
 
 
-def columns_used_as_text(sql: str, source: str) -> frozenset[str]:
-    """Return the folded names of the columns that a query parses, cuts or joins as text."""
+def columns_used_as_text(sql: str, source: str) -> list[frozenset[str]]:
+    """Return the folded names of the columns that a query parses or cuts, and that it joins."""
     with connect() as connection:
         query = require_select(connection, sql, source)
-    return frozenset(map(folded, joins.columns_passed_to(query, _ON_TEXT)))
+    return [frozenset(map(folded, joins.columns_passed_to(query, f))) for f in (_PARSING, _JOINING)]
 
 
 def run_sql(sql: str, tables: Mapping[str, pd.DataFrame], source: str) -> Answer:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from crashstats.data.columns import Needs
 from crashstats.data.headers import folded
 from crashstats.errors import DataError, listed
 from crashstats.fusion.places import Places
@@ -26,7 +27,7 @@ class Sites:
 
     @classmethod
     def read(cls, source: Source, keys: Detectors | Stations) -> Self:
-        frame = source.frame()
+        frame = source.frame(Needs({folded(keys.id): "id"}))
         places = Places.read(source, frame, keys)
         route = routes(source, frame, keys) if isinstance(keys, OnRoad) else frame[[]]
         ids = source.ids(frame, keys.id, "id").map(level_name, na_action="ignore")

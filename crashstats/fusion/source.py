@@ -62,11 +62,13 @@ class Source:
         """Return those needs, for the columns that the source's sql names."""
         if (sql := self.spec.sql) is None:
             return needs
-        text = folded(sql)
+        text, (parsed, joined) = folded(sql), columns_used_as_text(sql, f'The sql of "{self.name}"')
         return replace(
             needs,
             sql=f"{needs.sql} {text}",
-            undated=columns_used_as_text(sql, f'The sql of "{self.name}"'),
+            roles={name: role for name, role in needs.roles.items() if name not in text},
+            undated=joined,
+            verbatim=parsed.__contains__,
             wanted=lambda name: name in text or _EVERY_COLUMN.search(text) is not None,
         )
 
@@ -147,6 +149,7 @@ def time_roles(keys: Timed) -> dict[str, tuple[str, Role]]:
     return {"date": (keys.date, "day"), "time": (keys.time, "time of day")}
 
 
-def time_needs(keys: Timed, *, events: bool) -> Needs:
-    """Return what the reading of a file must know of its times."""
-    return Needs(dated=folded(keys.date or keys.time), events=events and not keys.date)
+def time_needs(keys: Timed, *, events: bool, site: str | None = None) -> Needs:
+    """Return what the reading of a file must know of its times, and of its column of sites."""
+    roles: dict[str, Role] = {} if site is None else {folded(site): "id"}
+    return Needs(roles, dated=folded(keys.date or keys.time), events=events and not keys.date)

@@ -25,7 +25,7 @@ def link_weather(crashes: Events, stations: Sites, source: Source, keys: Weather
     two nearest, weighted by 1/distance, or the value of the only one; a category is the nearest's.
     """
     require_nearby(crashes.places, stations.places, stations.source, keys.max_distance_m)
-    frame = source.frame(time_needs(keys, events=False))
+    frame = source.frame(time_needs(keys, events=False, site=keys.station))
     times = Times.read(source, frame, keys, events=False)
     require_shared_period(crashes.times.period, times.period, source)
     station = stations.positions(source.ids(frame, keys.station, "station"), source)

@@ -71,10 +71,7 @@ def _up_to_date(
         with _noting_fault(name, faults):
             file = open_study(project, name)
             status = run_study(project, file, named=bool(asked), accept_stored=accept_stored)
-            say(f"{name}: {status.value}")
-            if status is Status.REPLACED:
-                old, new = map(os.path.relpath, (project.replaced(name), project.tables(name)))
-                say(f"  They were replaced. To see what changed: crashstats diff {old} {new}")
+            say(status.told(project, name))
             if status is not Status.NOT_RUN:
                 yield file, status is Status.STORED
 

@@ -47,6 +47,8 @@ class Project:
         here = Path.cwd()
         for folder in (here, *here.parents):
             if (folder / CONFIG).is_file():
+                if not trusted:
+                    require_inside(folder, here / "matplotlibrc")  # matplotlib reads it unasked
                 return cls(folder, data and data.resolve(), named_data is not None, trusted)
         raise StudyError(
             f"{here} is not in a project: it has no {CONFIG}. Change to the project's folder, "

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from crashstats import progress
 from crashstats.errors import ResultsError
 from crashstats.present import quarto
 from crashstats.project import staging, stamps
@@ -64,6 +65,8 @@ def current_findings(project: Project, study: str) -> "Findings":
     """Return a study's results, recomputed first if they are out of date."""
     file = open_study(project, *project.studies([study]))
     status = run_study(project, file, named=False, accept_stored=True)
+    if status in (Status.COMPUTED, Status.REPLACED):
+        progress.note(status.told(project, file.name))
     return findings_of(project, file, stored=status is Status.STORED)
 
 

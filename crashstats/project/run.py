@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
@@ -39,6 +40,13 @@ class Status(Enum):
     STORED = "stored results; the inputs are not at hand"
     NOT_RUN = "not run; name it to download its data"
 
+    def told(self, project: Project, name: str) -> str:
+        if self is not Status.REPLACED:
+            return f"{name}: {self.value}"
+        old, new = map(os.path.relpath, (project.replaced(name), project.tables(name)))
+        how = f"They were replaced. To see what changed: crashstats diff {old} {new}"
+        return f"{name}: {self.value}\n  {how}"
+
 
 @dataclass(frozen=True)
 class StudyFile:
@@ -70,6 +78,9 @@ def run_study(project: Project, file: StudyFile, *, named: bool, accept_stored: 
         if project.data_wins:
             progress.note("\n".join(files_read(project, file, context)))
         origin = current_origin(project, file, context)
+        if project.data_wins and not project.trusted and _has_other_inputs(project, file, origin):
+            progress.note("Those are not the inputs of the stored results, which were used.")
+            return Status.STORED
         stored = _intact_manifest(project.tables(file.name), origin)
         if stored and stamps.read_stamp(project, f"{file.name}.run") == _stamp(
             project, file, stored
@@ -156,6 +167,13 @@ def checked_manifest(project: Project, file: StudyFile, why_not_recomputed: str 
     )
 
 
+def _has_other_inputs(project: Project, file: StudyFile, origin: Origin) -> bool:
+    """Return whether this study has sound tables that came from other input files."""
+    with suppress(ResultsError):
+        return checked_manifest(project, file).origin.inputs != origin.inputs
+    return False
+
+
 def _manifest_of(tables: Path, origin: Origin) -> Manifest | None:
     """Return the stored manifest, if it has that origin."""
     try:
@@ -185,7 +203,9 @@ def _recompute(
     _write_private(project.private(file.name), private, scratch / "private")
     agree = stored is not None and _agree(tables, fresh)
     disputed = not agree and _manifest_of(tables, origin) is not None
-    if disputed:  # the same study and inputs gave other numbers, which someone may need to explain
+    # Someone may need to explain other numbers, or may not have meant a check to replace them.
+    disputed |= not project.trusted and _has_other_inputs(project, file, origin)
+    if disputed:
         kept = project.replaced(file.name, 1)
         kept.parent.mkdir(parents=True, exist_ok=True)
         shutil.copytree(tables, scratch / "disputed").rename(kept)

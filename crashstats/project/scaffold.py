@@ -16,7 +16,6 @@ from crashstats.study.json_schema import json_schema
 from crashstats.whole_files import drafting, naming_failure
 
 _WORKING = ["/.crashstats/", "/.quarto/", "/_output/", "/generated/", "/private/", "__pycache__/"]
-_NOT_ONLY_RECORDS = (".txt", ".dat", ".json", ".html", ".htm")
 _RECORDS = [
     "# Crash records stay out of version control, wherever they lie. tables/ has only aggregates.",
     "/data/",
@@ -24,9 +23,15 @@ _RECORDS = [
         "*" + re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", suffix)
         for suffixes in (*FORMATS.values(), (".zip", ".gz", ".bz2", ".xz", ".shx"))
         for suffix in suffixes
-        if suffix not in _NOT_ONLY_RECORDS
     ),
     "!/tables/*/*.csv",
+    "!/tables/*/datapackage.json",
+    "!/reports/study.schema.json",
+    "!/reports/theme/*",
+    "!/reports/references.json",
+    "!/.zenodo.json",
+    "!/requirements*.txt",
+    "!/LICENSE*",
     "!/tests/snapshots/*/*.csv",
 ]
 _SNAPSHOT_TEST = '''"""Each study is recomputed and its tables are compared with their snapshots.

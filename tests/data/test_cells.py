@@ -122,6 +122,7 @@ def test_times_with_and_without_an_offset_need_the_clocks_zone(read):
 def test_numbers_are_serial_dates_only_under_the_name_of_a_date(read):
     assert column(read, "45434.74306", name="CrashDate") == [pd.Timestamp("2024-05-22 17:50")]
     assert column(read, "45434", name="updated") == [45434]
+    assert column(read, "45434", name="cost_to_date") == [45434]
     assert column(read, "2024", name="date") == [2024]
 
 
@@ -137,6 +138,9 @@ WESTERN = {
 OTHERS = {
     "cp1250": "Srážka|Řidič|Chodec",
     "iso8859-2": "Łódź|światło|noc",
+    "iso8859_2": "muž|žena|Šumperk",
+    "cp850": "Caída|Colisión|Vuelco",
+    "cp950": "是|否|是",
     "cp1254": "Çarpışma|Yağmurlu|Gündüz",
     "cp1251": "день|ночь|дождь",
     "cp932": "晴|雨|曇",
@@ -197,6 +201,15 @@ def test_cells_may_hold_quotes_and_lines_wherever_a_block_ends(read, monkeypatch
         ("street,n\nHigh St,1\nMill Lane,2\nChurch Road,\n", 3),
         ("id,light,speed\n1,Day,30\n2,Day,40\n3,,\n", 3),
         ("id,light,speed\nA1,Day,unknown\nA2,Day,40\nA3,Dark,50\n", 3),
+        ("ref,age,limit,y\n" + "1,20,30,Yes\n2,9,9,No\n" * 9 + "*20,,,Yes\n21,,,No\n", 20),
+        ("ref,age,limit,y\n" + "1,20,30,Yes\n" * 9 + "Ramp: exit north,,,Yes\n", 10),
+        ("ref,street,,light,y\nC0,Main,x,Dusk,Fatal\n" + "C1,Oak,y,Day,Slight\n" * 9, 10),
+        ("ref,age,speed,y\nAnn,<1,>70,Fatal\n" + "Bo,30,50,Slight\n" * 9, 10),
+        ("id,damage,age\n1,Minor,20\n2,Minor,30\n4,Total,40\n", 3),
+        (
+            "ref,light,y,,\n" + "A1,Day,No,,\n" * 9 + "A2,Dark,Yes,,check this\n" + "A1,Day,No,,\n",
+            11,
+        ),
         ("name,speed\nHigh St,fast\nMill Lane,40\nChurch Road,50\n", 3),
     ],
 )

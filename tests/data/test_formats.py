@@ -113,7 +113,7 @@ def test_codes_are_read_and_then_labelled(tmp_path, ending):
     labels = {
         "light": {1: "Day", 2: "Dark", 3: "Dusk"},
         "age": {999: "Sin datos"},
-        "years": {98: "98 or more"},
+        "years": {98: "98 or more", 0: "Newborn"},
         "fear": {1: "Low", 5: "High"},
     }
     path = tmp_path / f"c.{ending}"
@@ -167,6 +167,7 @@ TEXTS = {
     "page.xls": FRAME.to_html(index=False),
     "tabs.xls": FRAME.to_csv(index=False, sep="\t").encode("utf-16"),
     "spaces.txt": FRAME.to_csv(index=False, sep=" "),
+    "lines.geojson": "\n".join(json.dumps({"type": "Feature", "properties": r}) for r in RECORDS),
     "aligned.prn": FRAME.to_string(index=False),
     "crashes.2024": FRAME.to_csv(index=False),
     "c.csv.bz2": bz2.compress(FRAME.to_csv(index=False).encode()),
@@ -177,6 +178,18 @@ TEXTS = {
 @pytest.mark.parametrize("name", TEXTS)
 def test_text_formats_give_the_same_table(read, name):
     assert_frame_equal(read(TEXTS[name], name), FRAME)
+
+
+def test_rs_write_table_has_a_column_of_row_names(read):
+    found = read('"light" "speed"\n"1" "Day" 30\n"2" "Dark" 50\n', "c.txt")
+    assert found[["light", "speed"]].to_numpy().tolist() == [["Day", 30], ["Dark", 50]]
+
+
+def test_a_typed_file_has_no_footnotes_and_may_have_very_long_ids(tmp_path):
+    ids = pd.array([2**63 + 1, *range(8), None], "UInt64")
+    pd.DataFrame({"id": ids, "note": ["Dry"] * 9 + ["Source: radio"]}).to_parquet(tmp_path / "c.pq")
+    found = cs.read_table(tmp_path / "c.pq")
+    assert (len(found), found["id"][0]) == (10, str(2**63 + 1))
 
 
 def test_json_may_nest_omit_and_mix(read):

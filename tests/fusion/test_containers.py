@@ -203,6 +203,31 @@ def test_copies_under_another_spelling_of_the_id_count_once(copy, tmp_path):
     np.testing.assert_allclose(found[["flow", "mean_speed"]], by_hand(frame))
 
 
+def test_a_date_alone_in_a_workbook_is_no_time(tmp_path):
+    times = [pd.Timestamp("2024-05-13 05:50"), pd.Timestamp("2024-05-13").date()]
+    found = joined(readings(), as_workbook(CRASHES[:2].assign(time=times), tmp_path))
+    assert list(found.traffic_status) == ["Matched", "No time"]
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_ids_that_are_one_number_are_two_sites(container, tmp_path):
+    frame = readings().assign(detector="1.10")
+    both = container(pd.concat([frame, frame.assign(detector="1.1", v=9.0)]), tmp_path)
+    SITE.assign(id="1.10").to_csv(tmp_path / "sites.csv", index=False)
+    found = cs.fuse(
+        cs.Source(CRASHES, timezone=ZONE, **PLACE),
+        detectors=cs.Source(tmp_path / "sites.csv", **PLACE),
+        traffic=cs.Source(both, **INTERVALS),
+    )
+    np.testing.assert_allclose(found.tidy()[["flow", "mean_speed"]], by_hand(frame))
+
+
+def test_a_query_may_treat_digits_as_text():
+    frame = readings().assign(v=lambda f: f.v.astype(str).str.replace(".", ","), lane="101")
+    sql = "select * replace (replace(v, ',', '.')::double as v) from traffic where lane like '1%'"
+    np.testing.assert_allclose(joined(frame, sql=sql)[["flow", "mean_speed"]], by_hand(readings()))
+
+
 def test_a_speed_of_zero_is_no_speed():
     frame = readings().assign(v=67.0)
     frame.loc[frame.time == "2024-05-13 17:00", "v"] = 0

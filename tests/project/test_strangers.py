@@ -55,6 +55,7 @@ def edit_study(project, old, new):
         (".crashstats/locks/small", "new.txt"),
         ("_output/export/small/inputs.tex", "notes.qmd"),
         ("tables/small/spearman.csv", "private.csv"),
+        ("matplotlibrc", "notes.qmd"),
         ("reports/small.yml", "notes.qmd"),
         ("reports/crashes.csv", "private.csv"),
     ],
@@ -128,6 +129,16 @@ def test_the_data_folder_wins_and_the_file_that_was_read_is_named(project, tmp_p
     monkeypatch.setenv("CRASHSTATS_DATA", str(official))
     assert crashstats(project, "verify").code == 0
     assert str(official) in crashstats(project, "run", "--data", official).err
+
+
+def test_citing_with_other_data_leaves_the_authors_tables(project, tables, tmp_path):
+    before, cited = contents_of(tables), crashstats(project, "cite", "small").out
+    crashes(300).to_csv(tmp_path / "crashes.csv", index=False)
+    assert crashstats(project, "cite", "small", "--data", tmp_path).out == cited
+    assert contents_of(tables) == before
+    shutil.copy(tmp_path / "crashes.csv", project / "reports")
+    assert "They were replaced" in crashstats(project, "cite", "small").err
+    assert contents_of(project / ".crashstats/replaced/small/1") == before
 
 
 def test_the_index_template_runs_no_code(project, mine):

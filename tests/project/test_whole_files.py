@@ -55,6 +55,7 @@ def test_git_never_stages_the_crash_records(tmp_path, place, rules):
     (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
     crashes().to_csv(tmp_path / place, index=False)
     crashes().to_csv(project / "VEHICLES.CSV")
+    crashes().to_csv(project / "more.txt")
     if rules:
         (project / ".gitignore").write_text(rules)
     assert crashstats(tmp_path, "new", "p", *NEW, place).code == 0

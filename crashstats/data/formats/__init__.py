@@ -24,6 +24,7 @@ FORMATS = {
     "web_page": (".html", ".htm"),
 }
 _BY_SUFFIX = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
+_LAID_OUT = (None, "delimited", "workbook", "web_page")  # for people to read, so with footnotes
 _PROSE_AND_CODE = (".md", ".tex", ".sql", ".yml", ".yaml", ".toml", ".r", ".py", ".prj", ".arff")
 _UNREAD = {
     rb"%PDF": "a PDF document",
@@ -51,7 +52,7 @@ def open_table(content: Content, options: ReadOptions) -> RawTable:
 
     def batches() -> Iterator[object]:
         with naming_damage(content):
-            yield from without_padding(table.batches())
+            yield from without_padding(table.batches(), has_notes=format_ in _LAID_OUT)
 
     return replace(table, batches=batches)
 

@@ -36,7 +36,7 @@ def read(content: Content, options: ReadOptions) -> RawTable:
     lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]
     try:
         delimiter = options.delimiter or _delimiter(lines, spaces=content.suffix != ".csv")
-        records = list(_records(lines, delimiter))
+        records = list(_records(_with_row_names(lines, delimiter), delimiter))
     except csv.Error as error:
         raise DataError(f"{name} is not a table of text: {error}. Save it as CSV.") from None
     rows = [row for row, _ in records]
@@ -70,13 +70,25 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]
         yield row, reader.line_num
 
 
+def _with_row_names(lines: list[str], delimiter: str) -> list[str]:
+    """R's write.table opens each row with its quoted number, and gives that column no name."""
+    widths = [len(row) for row, _ in _records(lines[:2], delimiter)]
+    is_numbered = len(widths) == 2 and re.match(rf'"\d+"{re.escape(delimiter)}', lines[1])
+    return (
+        [f'""{delimiter}{lines[0]}', *lines[1:]]
+        if is_numbered and widths[1] == widths[0] + 1
+        else lines
+    )
+
+
 def _delimiter(lines: list[str], spaces: bool) -> str:
     sample = "".join(lines)[: 2**17].replace("\0", "")
     dialect = Detector().detect(sample, list(",;\t|"), method="consistency")
     found = (dialect and dialect.delimiter) or ","
     if spaces and found not in next(filter(str.strip, lines), found):
         widths = [len(row) for row, _ in _records(lines[:20], " ") if row]
-        if len(set(widths[1:])) == 1 and 1 < widths[0] in (widths[-1], widths[-1] - 1):
+        is_even = len(set(widths[1:])) == 1 and 1 < widths[0] in (widths[-1], widths[-1] - 1)
+        if is_even or re.match(r'"[^"]*" "', lines[0]):
             return " "
     return found
 

@@ -15,7 +15,7 @@ from crashstats.data.formats.value_labels import labelled
 from crashstats.data.options import ReadOptions
 from crashstats.data.raw import RawTable, from_frame
 from crashstats.data.unpack import Content
-from crashstats.errors import DataError
+from crashstats.errors import CrashstatsWarning, DataError, listed
 
 Attributes = Mapping[str, Any]
 
@@ -32,9 +32,17 @@ def read(content: Content, options: ReadOptions) -> RawTable:
         "integer64": _whole_numbers,
         "data.frame": _frame,
     }
-    with warnings.catch_warnings(action="ignore"):  # of each class, such as tibble, that it lacks
-        parsed = parse_data(content.decompressed().read(), extension=content.suffix)
-        found = convert(parsed, classes, default_encoding=options.encoding or "utf-8")
+    data = content.decompressed().read()
+    try:
+        # It warns of each class, such as tibble, that it lacks.
+        with warnings.catch_warnings(action="ignore"):
+            parsed = parse_data(data, extension=content.suffix)
+            found = convert(parsed, classes, default_encoding=options.encoding or "utf-8")
+    except (NotImplementedError, ValueError, AssertionError, TypeError):
+        raise DataError(
+            f"{content.name} is damaged, or holds more than data, such as functions or fitted "
+            "models. In R, save the data frame alone, with saveRDS()."
+        ) from None
     objects = found if isinstance(found, dict) else {"": found}
     frames = {str(n): one for n, one in objects.items() if isinstance(one, pd.DataFrame)}
     if not frames:
@@ -42,13 +50,22 @@ def read(content: Content, options: ReadOptions) -> RawTable:
     name = chosen(
         content.name, "data frame", list(frames), options.sheet, lambda _: Candidate(1, [])
     )
+    if lost := frames[name].attrs["lost"]:
+        message = f"{content.name}: the lists or matrices {listed(lost)} are left out."
+        warnings.warn(message, CrashstatsWarning, stacklevel=2)
     return RawTable.held(content.name, from_frame(frames[name]))
 
 
 def _frame(columns: Mapping[str, Any], _: Attributes) -> pd.DataFrame:
     """Row names are left out, and so is a column that is a list or a matrix, such as geometry."""
-    flat = {n: c for n, c in columns.items() if not isinstance(c, list | dict) and np.ndim(c) == 1}
-    return pd.DataFrame({str(name): _column(values) for name, values in flat.items()})
+    flat = {
+        str(name): column if np.ndim(column) == 1 else np.ravel(column)
+        for name, column in columns.items()
+        if not isinstance(column, list | dict) and np.shape(column)[1:] in ((), (1,))
+    }
+    frame = pd.DataFrame({name: _column(values) for name, values in flat.items()})
+    frame.attrs["lost"] = [str(name) for name in columns if name not in flat]
+    return frame
 
 
 def _column(values: Any) -> pd.Series:
@@ -89,7 +106,11 @@ def _with_labels(codes: Any, attributes: Attributes, missing: list[str]) -> Any:
     known = attributes.get("labels")
     names = map(str, known[known.dims[0]].to_numpy()) if known is not None else []
     labels = dict(zip(np.asarray(known).tolist(), names, strict=True)) if known is not None else {}
-    return labelled(_column(codes), labels, missing).array
+    column = _column(codes)
+    column = column.mask(column.isin(attributes.get("na_values", [])))
+    if "na_range" in attributes:
+        column = column.mask(column.between(*attributes["na_range"]))
+    return labelled(column, labels, missing).array
 
 
 def _whole_numbers(bits: Any, _: Attributes) -> Any:

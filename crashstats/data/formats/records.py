@@ -36,7 +36,9 @@ def parsed(content: Content, encoding: str | None) -> Any:
     except json.JSONDecodeError as error:
         if not error.msg.startswith("Extra data"):
             raise
-        return [json.loads(line) for line in re.split("[\r\n]", text) if line.strip()]
+        lines = [json.loads(line) for line in re.split("[\r\n]", text) if line.strip()]
+    is_geojson = isinstance(lines[0], dict) and lines[0].get("type") == "Feature"
+    return {"features": lines} if is_geojson else lines
 
 
 def to_table(name: str, records: Sequence[Record]) -> pa.Table:
@@ -62,7 +64,10 @@ def _records(name: str, document: Any, wanted: str | None) -> list[Record]:
     if _are_records(document):
         return list(document)
     if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
-        return _named(document[0], document[1:])
+        names, *rows = document
+        repeats = any(cell == name for row in rows for cell, name in zip(row, names, strict=False))
+        if all(isinstance(cell, str) for cell in names) and not repeats:
+            return _named(names, rows)
     if isinstance(document, dict) and (found := _from_object(name, document, wanted)):
         return found
     raise DataError(
