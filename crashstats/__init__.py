@@ -14,6 +14,7 @@ _HOMES = {
     "Design": "crashstats.core.design",
     "Source": "crashstats.analyses.fuse",
     "fuse": "crashstats.analyses.fuse",
+    "load_study": "crashstats.project.loaded",
     "read_nhtsa": "crashstats.data.nhtsa",
     "read_table": "crashstats.data.reader",
     **analysis_modules(),

@@ -186,6 +186,9 @@ def verify(
     download: Annotated[
         bool, typer.Option("--download", help="Fetch inputs from the servers that the study names.")
     ] = False,
+    run_code: Annotated[
+        bool, typer.Option("--run-code", help="Run the project's own Python, to check its frames.")
+    ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -194,10 +197,10 @@ def verify(
     Exits with 0 if they agree, 1 if they do not, and 2 if that could not be checked.
     """
     from crashstats.parallel import workers
-    from crashstats.project.verify import verify
+    from crashstats.project.verify import Options, verify
 
     with workers(jobs, scheduler):
-        status = verify(_project(data), studies or [], print, every, download)
+        status = verify(_project(data), studies or [], print, Options(every, download, run_code))
     raise typer.Exit(status)
 
 
@@ -256,6 +259,14 @@ def export(
         print(*list_exhibits(_project(data), study), sep="\n")
     else:
         print(*map(os.path.relpath, export(_project(data), study, names or [], to)), sep="\n")
+
+
+@app.command()
+def upgrade() -> None:
+    """Move a project that an earlier version wrote to the present formats. Its results stay."""
+    from crashstats.project.upgrade import upgrade
+
+    print("\n".join(upgrade(_project(None))))
 
 
 @app.command()

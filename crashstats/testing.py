@@ -11,7 +11,7 @@ from crashstats.errors import MissingInputError
 from crashstats.parallel import workers
 from crashstats.present.differences import cell_lines
 from crashstats.project.folder import Project
-from crashstats.project.run import locate_inputs, open_study
+from crashstats.project.study_file import locate_inputs, open_study
 from crashstats.project.verify import recomputed
 from crashstats.results import spreadsheet
 from crashstats.results.changes import changes
@@ -28,7 +28,8 @@ def check_snapshots(root: Path, study: str, snapshots: Path, file_regression: An
     project, failures = Project(root, Path(data).resolve() if data else None), []
     try:
         file = open_study(project, study)
-        with workers(), recomputed(file, locate_inputs(project, file, download=False)) as folder:
+        context = locate_inputs(project, file, download=False)
+        with workers(), recomputed(file, context, runs_code=True) as (folder, _):
             resources = read_manifest(folder).resources
             texts = [(folder / resource.file).read_text("utf-8") for resource in resources]
     except MissingInputError as error:

@@ -1,4 +1,3 @@
-kind: replication
 title: What can be reproduced in three road-crash papers
 seed: 2027
 limits:
@@ -46,52 +45,57 @@ inputs:
     sha256: 03f6942b213faf48a0346e6bbefebdfed2fd2ff67a6da522146a26b8fccabaf0
     source: NHTSA, Crash Report Sampling System 2018, auxiliary accident file
 
-# The hit-and-run paper's codes, from its Table 2, with the codes of NHTSA's that give its counts.
-recovered:
-  WD: {column: DAY_WEEK, levels: {0: {from: 2, to: 6}, 1: [1, 7]}}
-  H: {column: HOUR_IM, levels: {0: {from: 6, to: 17}, 1: [{from: 18, to: 23}, {from: 0, to: 5}]}}
-  M: {column: MONTH, levels: {1: [3, 4, 5], 2: [6, 7, 8], 3: [9, 10, 11], 4: [12, 1, 2]}}
-  RR: {column: REL_ROAD, levels: {0: [5, 6, 7, 98, 99], 1: [{from: 1, to: 4}, 8, {from: 10, to: 12}]}}
-  WT: {column: WEATHR_IM, levels: {0: [1, 10], 1: [{from: 2, to: 8}, 11, 12]}}
-  L: {column: LGTCON_IM, levels: {0: [2, 4, 5, 6, 7], 1: [1, 3]}}
+exhibits: analyses/replication/report.py:exhibits
+analyses:
+  checks:
+    use: analyses/replication/compute.py:checks
+    prefix: ""
+    # The hit-and-run paper's codes, from its Table 2, with the codes of NHTSA's that give its counts.
+    recovered:
+      WD: {column: DAY_WEEK, levels: {0: {from: 2, to: 6}, 1: [1, 7]}}
+      H: {column: HOUR_IM, levels: {0: {from: 6, to: 17}, 1: [{from: 18, to: 23}, {from: 0, to: 5}]}}
+      M: {column: MONTH, levels: {1: [3, 4, 5], 2: [6, 7, 8], 3: [9, 10, 11], 4: [12, 1, 2]}}
+      RR: {column: REL_ROAD, levels: {0: [5, 6, 7, 98, 99], 1: [{from: 1, to: 4}, 8, {from: 10, to: 12}]}}
+      WT: {column: WEATHR_IM, levels: {0: [1, 10], 1: [{from: 2, to: 8}, 11, 12]}}
+      L: {column: LGTCON_IM, levels: {0: [2, 4, 5, 6, 7], 1: [1, 3]}}
 
-# The extract's counterparts of the paper's crash, road and environment variables.
-shared_variables:
-  DAY_WEEK: {label: Day of week, levels: {Weekend: [1, 7]}, other: Weekday}
-  HOUR_IM: {label: Hour, levels: {Day: {from: 6, to: 17}}, other: Night}
-  MONTH:
-    label: Month
-    levels: {Mar–May: [3, 4, 5], Jun–Aug: [6, 7, 8], Sep–Nov: [9, 10, 11], Dec–Feb: [12, 1, 2]}
-  ACC_TYPE:
-    label: Crash type
-    levels: {One driver: {from: 1, to: 16}, Rear-end: {from: 20, to: 43}, Side or front: {from: 44, to: 91}}
-    other: Other
-  limit_mph:
-    label: Speed limit
-    levels: {Low: {to: 30}, Middle: {above: 30, to: 50}, High: {above: 50}, None or unknown: [null]}
-  VSURCOND: {label: Road surface, levels: {Dry or unknown: [1, 98, 99]}, other: Not dry}
-  REL_ROAD: {label: Relation to road, levels: {Outside: [5, 6, 7, 98, 99]}, other: On the roadway}
-  WEATHR_IM: {label: Weather, levels: {Clear or cloudy: [1, 10]}, other: Other weather}
-  LGTCON_IM: {label: Light, levels: {Daylight or lit: [1, 3]}, other: Not lit}
+    # The extract's counterparts of the paper's crash, road and environment variables.
+    shared_variables:
+      DAY_WEEK: {label: Day of week, levels: {Weekend: [1, 7]}, other: Weekday}
+      HOUR_IM: {label: Hour, levels: {Day: {from: 6, to: 17}}, other: Night}
+      MONTH:
+        label: Month
+        levels: {Mar–May: [3, 4, 5], Jun–Aug: [6, 7, 8], Sep–Nov: [9, 10, 11], Dec–Feb: [12, 1, 2]}
+      ACC_TYPE:
+        label: Crash type
+        levels: {One driver: {from: 1, to: 16}, Rear-end: {from: 20, to: 43}, Side or front: {from: 44, to: 91}}
+        other: Other
+      limit_mph:
+        label: Speed limit
+        levels: {Low: {to: 30}, Middle: {above: 30, to: 50}, High: {above: 50}, None or unknown: [null]}
+      VSURCOND: {label: Road surface, levels: {Dry or unknown: [1, 98, 99]}, other: Not dry}
+      REL_ROAD: {label: Relation to road, levels: {Outside: [5, 6, 7, 98, 99]}, other: On the roadway}
+      WEATHR_IM: {label: Weather, levels: {Clear or cloudy: [1, 10]}, other: Other weather}
+      LGTCON_IM: {label: Light, levels: {Daylight or lit: [1, 3]}, other: Not lit}
 
-extract_codings:
-  - label: Body type, injury and drinking as NHTSA imputed them
-    variables:
-      BDYTYP_IM: {levels: {Truck or bus: {from: 50, to: 79}}, other: Other}
-      MXVSEV_IM: {type: factor}
-      V_ALCH_IM: {type: factor}
-  - label: Unknown body type counted as a truck
-    variables:
-      BODY_TYP: {levels: {Truck or unknown: [{from: 50, to: 79}, 98, 99]}, other: Other}
-      MXVSEV_IM: {type: factor}
-      V_ALCH_IM: {type: factor}
-  - label: Unknown body type and injury as levels of their own
-    variables:
-      body: {}
-      MAX_VSEV: {type: factor, unknown: [9]}
-      V_ALCH_IM: {type: factor}
-  - label: Unknown body type, injury and drinking as levels of their own
-    variables:
-      body: {label: Body type}
-      MAX_VSEV: {label: Injury, type: factor, unknown: [9]}
-      VEH_ALCH: {label: Drinking, type: factor, unknown: [8, 9]}
+    extract_codings:
+      - label: Body type, injury and drinking as NHTSA imputed them
+        variables:
+          BDYTYP_IM: {levels: {Truck or bus: {from: 50, to: 79}}, other: Other}
+          MXVSEV_IM: {type: factor}
+          V_ALCH_IM: {type: factor}
+      - label: Unknown body type counted as a truck
+        variables:
+          BODY_TYP: {levels: {Truck or unknown: [{from: 50, to: 79}, 98, 99]}, other: Other}
+          MXVSEV_IM: {type: factor}
+          V_ALCH_IM: {type: factor}
+      - label: Unknown body type and injury as levels of their own
+        variables:
+          body: {}
+          MAX_VSEV: {type: factor, unknown: [9]}
+          V_ALCH_IM: {type: factor}
+      - label: Unknown body type, injury and drinking as levels of their own
+        variables:
+          body: {label: Body type}
+          MAX_VSEV: {label: Injury, type: factor, unknown: [9]}
+          VEH_ALCH: {label: Drinking, type: factor, unknown: [8, 9]}

@@ -1,12 +1,12 @@
 """`cs.cart`: a classification tree and its rules."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from crashstats.analyses.declare import analysis
-from crashstats.analyses.result import Result, View, labelled
+from crashstats.analyses.result import Frames, Result, View, labelled
 from crashstats.core.design import Design
 from crashstats.core.new_rows import typed_like
 from crashstats.core.sample import Sample, make_sample
@@ -47,7 +47,7 @@ class CartResult(Result):
             classes = classes[classes.level == self.model.classes[1]]
         return leaves.merge(classes.drop(columns="mass"), on="node")
 
-    def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
+    def frames(self) -> Frames:
         return super().frames() | {name: one.copy for name, one in self.model.to_frames().items()}
 
     def glance(self) -> pd.DataFrame:

@@ -1,100 +1,152 @@
 """`cs.compare`: several models, fitted and scored on the same rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
-from warnings import warn
 
 import numpy as np
 import pandas as pd
 
 from crashstats.analyses.declare import analysis
-from crashstats.analyses.result import Result, View, labelled
+from crashstats.analyses.holdout import Holdout, holdout
+from crashstats.analyses.result import Frames, Names, Result, View
+from crashstats.analyses.settings import Preparation
 from crashstats.core.design import Design
 from crashstats.core.new_rows import typed_like
-from crashstats.core.sample import (
-    Sample,
-    binary_sample,
-    make_sample,
-    require_variables,
-)
+from crashstats.core.sample import Sample, require_event
 from crashstats.errors import DataError, suggestion
+from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.models.classifier import Classifier
+from crashstats.models.perceptron.conformal import compare_classes
 from crashstats.models.training import comparison as comparing
-from crashstats.models.training.leakage import kept_variables, screen
-from crashstats.models.training.splits import holdout
-from crashstats.present.exhibits import Labels, Table
-from crashstats.present.figures import curves, theme
+from crashstats.models.training.preparation import Prepared
+from crashstats.present import formats
+from crashstats.present.exhibits import Labels, Picture, Table
+from crashstats.present.figures import curves as figures
+from crashstats.present.figures import theme
 from crashstats.present.tables.comparison import comparison_table
-from crashstats.present.tables.leakage import left_out_notes
 from crashstats.seeds import step_seed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-VIEW = View("comparison", comparison_table)
+    from crashstats.analyses.gbdt.gbdt import GbdtResult
+
 MODELS = ("gbdt", "cart", "forest", "logit", "mlp")
+Models = Sequence[Any] | Mapping[str, Any]
+Settings = Mapping[str, Mapping[str, Any]] | None
+
+
+def on_test_rows(table: Callable[[pd.DataFrame, Labels], Table]) -> Callable[..., Table]:
+    """Return a view's table function that also says which rows were fitted and scored."""
+
+    def noted(frame: pd.DataFrame, glance: pd.DataFrame, labels: Labels, note: str) -> Table:
+        laid_out, (train, test) = table(frame, labels), glance[["n_train", "n_test"]].iloc[0]
+        sizes = f"{formats.count(train)} training rows and {formats.count(test)} test rows."
+        return replace(laid_out, notes=[f"{sizes} {note}".strip(), *laid_out.notes])
+
+    return noted
+
+
+def _figure(_: pd.DataFrame, labels: Labels, curves: pd.DataFrame | None = None) -> Picture | None:
+    return None if curves is None else figures.curves_figure(curves, labels)
+
+
+_VIEW = View("comparison", on_test_rows(comparison_table), _figure)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CompareResult(Result):
-    """Fitted models and their test scores. `leakage` is the screen of every variable."""
+    """Fitted models and their test scores, with the `steps` that prepared their training rows."""
 
+    also_stored = ("glance",)
+
+    holdout: Holdout
     models: Mapping[str, Classifier]
-    train: Sample
     comparison: comparing.Comparison
-    leakage: pd.DataFrame
+    settings: Mapping[str, Mapping[str, Any]]
+    steps: Preparation
+    prepared: Prepared
 
     def tidy(self) -> pd.DataFrame:
-        """Return each `model`'s score on each `metric`, with its 95% bootstrap interval."""
+        """Return each model's test scores, with 95% bootstrap intervals."""
         return self.comparison.scores()
 
-    def layout(self) -> Table:
-        return self.noted(comparison_table(self.tidy(), self.labels))
-
-    def noted(self, table: Table) -> Table:
-        """Return a table with notes on the rows, the event and whatever was left out."""
-        sizes = f"{len(self.train):,} training rows and {len(self.comparison.test):,} test rows."
-        if len(self.train.classes) == 2:
-            sizes += f" The event is {self.labels.event(self.train.classes[1])}."
-        if self.train.survey is not None:
-            sizes += " Fits and scores follow the design's weights and clusters."
-        notes = [sizes, *table.notes, *left_out_notes(self.leakage, self.labels)]
-        blank = f"Rows left out because they have no outcome: {self.no_outcome:,}."
-        return replace(table, notes=[*notes, *[blank] * bool(self.no_outcome)])
+    def frames(self) -> Frames:
+        return super().frames() | ({"curves": self.curves} if self._is_binary else {})
 
     def glance(self) -> pd.DataFrame:
         """Return a row for each model, with the numbers of rows and a column for each score."""
-        sizes = {"n_train": len(self.train), "n_test": len(self.comparison.test)}
+        sizes = {"n_train": len(self.holdout.train), "n_test": len(self.comparison.test)}
         return pd.DataFrame(
             {"model": model, **sizes} | {metric: values[0] for metric, values in scores.items()}
             for model, scores in self.comparison.draws.items()
         )
 
     def differences(self, reference: str | None = None) -> pd.DataFrame:
-        """Return each model's scores minus those of `reference`, by default the first model."""
+        """Return each model's test scores minus those of the reference, with paired intervals.
+
+        That is the first model, by default.
+        """
         reference = reference or next(iter(self.models))
         if reference not in self.models:
             raise DataError(f'"{reference}" was not fitted. {suggestion(reference, self.models)}')
         return self.comparison.differences(reference)
 
+    def curves(self) -> pd.DataFrame:
+        """Return points of each model's ROC and precision-recall curves on the test rows."""
+        return self._of_two_classes().curves()
+
+    def calibration(self) -> pd.DataFrame:
+        """Return the predicted and observed rates in bands of each model's test predictions."""
+        return self._of_two_classes().calibration()
+
+    def split(self) -> pd.DataFrame:
+        """Return the rows and events in the training and test sets, and after preparation."""
+        parts = {
+            "test": self.holdout.test,
+            "train": self.holdout.train,
+            "cleaned": self.prepared.cleaned,
+            "fitted": self.prepared.balanced,
+        }
+        rows = [(name, len(part), last_class_size(part)) for name, part in parts.items()]
+        return pd.DataFrame(rows, columns=["part", "n", "events"])
+
+    def boosting(self) -> "GbdtResult":
+        """Return the boosted model among them, with its explanations."""
+        from crashstats.analyses.gbdt.gbdt import GbdtResult
+
+        return GbdtResult.of(self)
+
     def plot(self, kind: str = "curves") -> "Figure":
         """Return the ROC and precision-recall "curves", or the "calibration", of two classes."""
         if kind not in (kinds := ("curves", "calibration")):
             raise DataError(f'There is no plot "{kind}". {suggestion(kind, kinds)}')
-        if len(self.train.classes) != 2:
-            raise DataError("These plots need an outcome of two classes. Name one, with event=...")
         if kind == "curves":
-            return theme.drawn(curves.curves_figure(self.comparison.curves(), self.labels))
-        return theme.drawn(curves.calibration_figure(self.comparison.calibration(), self.labels))
+            return theme.drawn(figures.curves_figure(self.curves(), self.labels))
+        return theme.drawn(figures.calibration_figure(self.calibration(), self.labels))
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return each model's probability of the event, or with more classes of each class."""
-        found = comparing.predictions(self.models, typed_like(self.train.predictors, data))
-        if len(self.train.classes) == 2:
-            return pd.DataFrame({model: p[:, 1] for model, p in found.items()}, index=data.index)
-        columns = pd.MultiIndex.from_product([list(found), self.train.classes])
-        return pd.DataFrame(np.hstack(list(found.values())), data.index, columns)
+        train = self.holdout.train
+        predicted = comparing.predictions(self.models, typed_like(train.predictors, data))
+        if self._is_binary:
+            return pd.DataFrame({model: p[:, 1] for model, p in predicted.items()}, data.index)
+        columns = pd.MultiIndex.from_product([list(predicted), train.classes])
+        return pd.DataFrame(np.hstack(list(predicted.values())), data.index, columns)
+
+    @property
+    def _is_binary(self) -> bool:
+        return len(self.holdout.sample.classes) == 2
+
+    def _of_two_classes(self) -> comparing.Comparison:
+        if not self._is_binary:
+            raise DataError("These plots need an outcome of two classes. Name one, with event=...")
+        return self.comparison
+
+
+def last_class_size(sample: Sample) -> int:
+    return int((sample.y == len(sample.classes) - 1).sum())
 
 
 @analysis("classes")
@@ -105,45 +157,74 @@ def compare(
     *,
     event: object = None,
     design: Design | None = None,
-    models: Sequence[str] = MODELS,
+    models: Models = MODELS,
     test_share: float = 0.4,
-    settings: Mapping[str, Mapping[str, Any]] | None = None,
+    settings: Settings = None,
+    preparation: Preparation | None = None,
     keep_leaking: Sequence[str] = (),
-    labels: Mapping[str, str] | None = None,
+    labels: Names = None,
+    units: Names = None,
     seed: int = 1,
 ) -> CompareResult:
     """Return `models` fitted on training rows and scored on the rest, beside doing nothing.
 
-    The split is stratified by outcome and keeps a design's clusters whole. Its weights enter
-    every fit and score. A variable that gives the outcome away is left out, with a warning,
-    unless it is in `keep_leaking`. `settings` holds keywords by model: `{"gbdt": {"leaves": 4}}`.
+    A model is a name or any scikit-learn classifier. `settings` holds keywords by model, as in
+    `{"gbdt": {"leaves": 4}}`, and `preparation` the steps to apply to the training rows. The rows
+    are split and screened as by `holdout`. A design's weights enter every fit and score.
     """
-    sample = make_sample(data, outcome, variables, event=event, design=design)
-    if len(sample.classes) == 2 and event is None:
-        sample = binary_sample(data, outcome, variables, design=design)
-    names = [models] if isinstance(models, str) else models
-    named, blank = labelled(outcome, labels), len(data) - len(sample)
-    return compared(sample, names, test_share, settings, keep_leaking, named, seed, blank)
+    rows = {"event": event, "design": design, "test_share": test_share, "seed": seed}
+    names = {"keep_leaking": keep_leaking, "labels": labels, "units": units}
+    split = holdout(data, outcome, variables, **rows, **names).announced()
+    if len(split.sample.classes) == 2:
+        require_event(split.sample, event)
+    steps = Preparation.given(preparation, "preparation")
+    return compared(split, [models] if isinstance(models, str) else models, settings, steps)
 
 
 def compared(
-    sample: Sample,
-    models: Sequence[str],
-    test_share: float,
-    settings: Mapping[str, Mapping[str, Any]] | None,
-    keep_leaking: Sequence[str],
-    labels: Labels,
-    seed: int,
-    no_outcome: int,
+    split: Holdout,
+    models: Models,
+    settings: Settings = None,
+    steps: Preparation | None = None,
+    fitted: Mapping[str, Classifier] | None = None,
+    by_class: bool = False,
 ) -> CompareResult:
-    require_variables(sample.predictors)
-    train, test = map(sample.take, holdout(sample, test_share, step_seed(seed, "holdout")))
-    leakage = screen(train, [keep_leaking] if isinstance(keep_leaking, str) else keep_leaking)
-    train, test = (side.select(kept_variables(leakage)) for side in (train, test))
-    for note in left_out_notes(leakage, labels):
-        warn(note, stacklevel=3)
-    fitted = comparing.fit_models(train, models, seed=seed, settings=settings)
-    scored = comparing.compare(test, comparing.predictions(fitted, test.predictors), seed=seed)
+    """Return those models, after any that are `fitted` already, scored on the test rows.
+
+    Scores of the predicted classes, such as kappa, are added `by_class` or with many classes.
+    """
+    steps = steps or Preparation()
+    prepared, test = split.prepared(steps), split.test
+    every = {**(fitted or {}), **_fitted(prepared, models, settings or {}, split.seed)}
+    if by_class or len(test.classes) > 2:
+        scored = compare_classes(every, test, split.seed)
+    else:
+        scored = comparing.compare(
+            test, comparing.predictions(every, test.predictors), seed=split.seed
+        )
     return CompareResult(
-        fitted, train, scored, leakage, view=VIEW, labels=labels, no_outcome=no_outcome
+        split, every, scored, settings or {}, steps, prepared, view=_VIEW, **split.shown()
     )
+
+
+def _fitted(
+    prepared: Prepared, models: Models, settings: Mapping[str, Mapping[str, Any]], seed: int
+) -> dict[str, Classifier]:
+    """Return the models, which take unprepared rows and give the true class shares."""
+    is_boosted = any(isinstance(model, str) and model == "gbdt" for model in models)
+    if is_boosted and prepared.balanced is not prepared.cleaned:
+        from crashstats.models.boosting.fit import count_trees
+
+        # Made-up rows must not score their own parents.
+        own = settings.get("gbdt", {})
+        trees = count_trees(prepared.cleaned, seed=step_seed(seed, "gbdt"), **own)
+        settings = {**settings, "gbdt": {**own, "trees": trees}}
+    fitted = comparing.fit_models(prepared.balanced, models, seed=seed, settings=settings)
+    if not prepared.fills and prepared.balanced is prepared.cleaned:
+        return fitted
+    return {
+        name: prepared.folded_into(model)
+        if isinstance(model, Ensemble)
+        else prepared.adapted(model)
+        for name, model in fitted.items()
+    }

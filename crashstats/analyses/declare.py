@@ -13,6 +13,7 @@ from crashstats.core.sample import require_frame
 from crashstats.errors import DataError
 
 R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
 OutcomeKind = Literal["any", "binary", "classes", "ordered", "count"]
 
 
@@ -50,6 +51,12 @@ def analysis(
         return public
 
     return declared
+
+
+def case_by_case(method: F) -> F:
+    """Mark a method whose frame lists single cases. A study keeps that frame out of `tables/`."""
+    vars(method)["case_by_case"] = True
+    return method
 
 
 def rows_where(

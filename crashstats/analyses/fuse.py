@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from crashstats.analyses.declare import case_by_case
 from crashstats.analyses.result import Result, View
 from crashstats.data.inputs import Input
 from crashstats.data.reader import files_at
@@ -48,6 +49,7 @@ class FuseResult(Result):
 
     fused: fusion.Fused
 
+    @case_by_case
     def tidy(self) -> pd.DataFrame:
         """Return every crash, in its order, with the joined columns."""
         return self.fused.data.copy()
@@ -93,7 +95,11 @@ def fuse(
     frame = sources["crashes"].frame(source.time_needs(keys.crashes, events=True))
     if isinstance(crashes.data, pd.DataFrame) and "sql" not in crashes.keys:
         frame = frame.set_axis(crashes.data.index)
-    return FuseResult(fusion.fuse(frame, sources, keys), view=_VIEW, labels=Labels())
+    return fusion_result(fusion.fuse(frame, sources, keys))
+
+
+def fusion_result(fused: fusion.Fused) -> FuseResult:
+    return FuseResult(fused, view=_VIEW, labels=Labels())
 
 
 def _resolved(role: str, given: Source) -> tuple[source.Source, Section]:

@@ -12,6 +12,7 @@ from crashstats.errors import DataError
 from crashstats.present import formats
 from crashstats.present.exhibits import Labels, Picture, Table
 from crashstats.present.figures import theme
+from crashstats.present.tables.plain import plain_table
 from crashstats.present.writers import text
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Names = Mapping[str, str] | None
 Options = Mapping[str, str | int | float | bool | None]
+Frames = dict[str, Callable[[], pd.DataFrame]]
 TIDY = ""
 
 VIEWS: dict[str, "View"] = {}
@@ -40,6 +42,9 @@ class View:
 
     def __post_init__(self) -> None:
         VIEWS[self.name] = self
+
+
+PLAIN = View("plain", plain_table)
 
 
 def shown(
@@ -73,7 +78,7 @@ class Result(ABC):
     def tidy(self) -> pd.DataFrame:
         """Return the unrounded numbers, as a new frame."""
 
-    def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
+    def frames(self) -> Frames:
         return {TIDY: self.tidy} | {name: getattr(self, name) for name in self.also_stored}
 
     def layout(self) -> Table:
@@ -88,11 +93,13 @@ class Result(ABC):
 
         return great_table(self.layout(), titled=True)
 
+    def picture(self) -> Picture | None:
+        figure = self.view.figure
+        return figure and shown(figure, self.frames(), self.labels, self.options)
+
     def plot(self) -> "Figure":
         """Return the result's figure."""
-        figure = self.view.figure
-        picture = figure and shown(figure, self.frames(), self.labels, self.options)
-        if picture is None:
+        if (picture := self.picture()) is None:
             raise DataError("This result has no plot. Print it, or take its numbers with .tidy().")
         return theme.drawn(picture)
 
@@ -115,7 +122,7 @@ class Tabulated(Result):
     def tidy(self) -> pd.DataFrame:
         return self.frame.copy()
 
-    def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
+    def frames(self) -> Frames:
         return super().frames() | {name: frame.copy for name, frame in self.others.items()}
 
 

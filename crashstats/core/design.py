@@ -54,7 +54,7 @@ class Design:
 
     def leaving_out(self, rows: pd.DataFrame) -> Self:
         """Return the design of what is left of the sample once those rows are taken from it."""
-        if rows.empty or not set(self.grouping) <= set(rows.columns):
+        if not len(rows) or not set(self.grouping) <= set(rows.columns):
             return self
         parts = [rows[self.grouping].dropna(), *([] if self.outside is None else [self.outside])]
         return replace(self, outside=pd.concat(parts, ignore_index=True))

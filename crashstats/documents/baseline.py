@@ -1,27 +1,27 @@
-"""The tables, figures and facts with which every kind of report opens."""
+"""The description and odds ratios with which the report of every preset opens."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from crashstats.documents import cases
 from crashstats.documents.findings import Findings
 from crashstats.present.exhibits import Labels, Picture, Table
 from crashstats.present.figures.forest import forest_plot
-from crashstats.present.tables.data import exclusions_table, variables_table
 from crashstats.present.tables.descriptives import descriptives_table, summary_table
 from crashstats.present.tables.leakage import REASONS, leakage_table
 from crashstats.present.tables.odds_ratios import odds_ratio_table, ratio_cell
 from crashstats.present.tables.spearman import spearman_table
+from crashstats.study.schema import Study
 
 _NAMED_RATIOS = 3
 
 
-def tables(findings: Findings) -> dict[str, Table]:
+def tables(findings: Findings[Study]) -> dict[str, Table]:
     labels = findings.labels
     return {
-        "exclusions": exclusions_table(findings["exclusions"]),
-        "variables": variables_table(findings["variables"], labels),
+        **cases.tables(findings),
         "descriptives": descriptives_table(findings["descriptives"], labels),
         "summary": summary_table(findings["descriptives"], labels),
         "spearman": spearman_table(findings["spearman"], labels),
@@ -30,27 +30,18 @@ def tables(findings: Findings) -> dict[str, Table]:
     }
 
 
-def figures(findings: Findings) -> dict[str, Picture]:
+def figures(findings: Findings[Study]) -> dict[str, Picture]:
     return {"odds_ratios": forest_plot(findings["odds_ratios"], findings.labels)}
 
 
-def facts(findings: Findings) -> dict[str, Any]:
-    """Return what the shared prose quotes. `classes` has `level`, `n` and a weighted `share`."""
-    classes, design = findings["outcome"], findings.study.design
-    n, n_train = int(classes["n"].sum()), int(findings["exclusions"]["n"].iloc[-1])
+def facts(findings: Findings[Study]) -> dict[str, Any]:
+    shared, n_train = cases.facts(findings), int(cases.steps(findings)["n"].iloc[-1])
     flagged = findings.rows("leakage", leaks=True).to_dict("records")
     adjusted = findings.rows("odds_ratios", model="adjusted")
-    sources = (file.source for file in findings.manifest.origin.inputs if file.source)
     return {
-        "n": n,
+        **shared,
         "n_train": n_train,
-        "n_test": n - n_train,
-        "unit": findings.study.unit,
-        "outcome": findings.labels.outcome,
-        "classes": classes.to_dict("records"),
-        "weighted": design is not None and design.weights is not None,
-        "sources": list(dict.fromkeys(sources)),
-        "n_variables": int(findings["variables"]["variable"].nunique()),
+        "n_test": shared["n"] - n_train,
         "left_out": [row | {"why": REASONS[row["reason"]]} for row in flagged if not row["kept"]],
         "put_back": [row | {"why": REASONS[row["reason"]]} for row in flagged if row["kept"]],
         "top_correlation": _top_correlation(findings["spearman"]),

@@ -3,23 +3,28 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
+from crashstats.analyses.result import Tabulated
 from crashstats.errors import RenderError, listed, suggestion
 from crashstats.present.exhibits import Labels
-from crashstats.results.manifest import Manifest
+from crashstats.results.manifest import AnalysisRecord, Manifest
+from crashstats.study.schema import Study
+from crashstats.study.stored import stored_results
+
+S = TypeVar("S", bound=Study, covariant=True)
 
 
 @dataclass(frozen=True)
-class Findings:
-    """`study` is the study file with its defaults filled in, read by attribute.
+class Findings(Generic[S]):
+    """`study` is the study file with its defaults filled in.
 
     `stored` means that the inputs were not at hand, so the frames were not recomputed.
     """
 
-    study: Any
+    study: S
     manifest: Manifest
     frames: Mapping[str, pd.DataFrame]
     stored: bool = False
@@ -63,8 +68,23 @@ class Findings:
             met[column] = value
         return f"{name}.csv has no rows."
 
+    def results(self, name: str) -> dict[str, Tabulated]:
+        """Return an analysis's result from its frames, or one for each if it has no layout."""
+        records = [record for record in self.manifest.analyses if record.name == name]
+        if not records:  # format 1 has none
+            records = [AnalysisRecord(name, "", "", {"": name})]
+        return stored_results(records[0], self.frames, self.labels)
+
+    def result(self, name: str) -> Tabulated | dict[str, Tabulated]:
+        results = self.results(name)
+        return results[name] if list(results) == [name] else results
+
     @cached_property
     def labels(self) -> Labels:
+        outcome = self.study.outcome
+        label = "" if outcome is None else outcome.label or outcome.column
+        if "variables" not in self.frames:
+            return Labels(label)
         variables = self["variables"].drop_duplicates("variable").set_index("variable")
         names, units, groups = (variables[c].dropna().to_dict() for c in ("label", "unit", "group"))
-        return Labels(self.study.outcome.label or self.study.outcome.column, names, units, groups)
+        return Labels(label, names, units, groups)

@@ -6,11 +6,12 @@ from crashstats.documents.findings import Findings
 from crashstats.present.exhibits import Column, Row, Table
 from crashstats.present.formats import count
 from crashstats.results.manifest import MANIFEST, InputFile, text_sha256
+from crashstats.study.schema import Study
 
 _SHOWN_DIGITS = 16
 
 
-def tables(findings: Findings) -> dict[str, Table]:
+def tables(findings: Findings[Study]) -> dict[str, Table]:
     files = findings.manifest.origin.inputs
     columns = [Column(label, "left") for label in ("Input", "File", "Source", "SHA-256")]
     rows = [_input_row(list(group)) for _, group in groupby(files, lambda file: file.input)]

@@ -1,6 +1,6 @@
 """Crashes joined to traffic, weather and land use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,34 +28,41 @@ class Fused:
     """Every crash, in its order, with the joined columns, which are missing where none matched.
 
     `minutes` counts the crashes recorded at each minute of the hour. `places` has those of the
-    crashes, detectors and stations. `variants` has the traffic columns under other settings.
+    crashes, detectors and stations. `rejoined` gives the traffic columns under other settings.
     """
 
     data: pd.DataFrame
     linkage: pd.DataFrame
     minutes: pd.DataFrame
     places: Mapping[str, Places]
-    variants: Sequence[pd.DataFrame]
+    traffic: Traffic | None
+    rejoined: Callable[[Sequence[Traffic]], list[pd.DataFrame]]
 
 
 def fuse(
     crashes: pd.DataFrame,
     sources: Mapping[str, Source],
     settings: Fusion,
-    variants: Sequence[Traffic] = (),
 ) -> Fused:
     """Return the crash table joined to the sources, which are given by role."""
     events = Events.read(sources["crashes"], crashes, settings)
     links: list[Link] = []
-    places, others = {"crashes": events.places}, []
+    places = {"crashes": events.places}
+
+    def traffic(windows: Sequence[Traffic]) -> list[Link]:
+        with Archive.open(sources["traffic"], windows[0]) as archive:
+            return list(map(TrafficLinker.of(events, detectors, archive).link, windows))
+
+    def rejoined(windows: Sequence[Traffic]) -> list[pd.DataFrame]:
+        return (
+            [link.columns.set_axis(crashes.index) for link in traffic(windows)] if windows else []
+        )
+
     with progress.task("Joining the sources to the crashes"):
         if settings.traffic:
             detectors = Sites.read(sources["detectors"], settings.detectors)
             places["detectors"] = detectors.places
-            with Archive.open(sources["traffic"], settings.traffic) as archive:
-                linker = TrafficLinker.of(events, detectors, archive)
-                links.append(linker.link(settings.traffic))
-                others = [linker.link(keys).columns for keys in variants]
+            links += traffic([settings.traffic])
         if settings.weather:
             stations = Sites.read(sources["stations"], settings.stations)
             places["stations"] = stations.places
@@ -69,7 +76,7 @@ def fuse(
     )
     minutes = pd.DataFrame({"minute": np.arange(60), "n": counts})
     account = linkage.stacked([link.linkage for link in links])
-    return Fused(_joined(crashes, links), account, minutes, places, others)
+    return Fused(_joined(crashes, links), account, minutes, places, settings.traffic, rejoined)
 
 
 def _joined(crashes: pd.DataFrame, links: Sequence[Link]) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from crashstats.fusion.windows import clock_pieces, pre_crash_window
 
 _READINGS_A_PASS = 4_000_000  # bounds memory: more than this in the windows takes another pass
 _FEW_CONFLICTS = 10
+MEASURES = ("mean_speed", "speed_sd", "flow", "log_flow", "heavy_pct")
 _HEADWAYS = 5  # a record is taken to run this many mean gaps beyond its first and last vehicles
 
 

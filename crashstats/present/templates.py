@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
 from itertools import dropwhile
 from numbers import Integral, Real
 from pathlib import Path
@@ -22,11 +23,27 @@ _FORMATTERS = (
     "number", "count", "percent", "significant", "ratio", "p_value", "interval", "estimate",
     "series",
 )  # fmt: skip
+# The checksums of the templates that archives of version 0.1.0 carry.
+_RELEASED = (
+    "05aa82f507cd3898", "0cbb9b19deb79de9", "7d6c9de94609b230", "7df5222c5e873a7f",
+    "86ef6614844cd787", "978c9b0c399c09c1", "aed920991476fbb7", "d413123756f185a7",
+    "d5c28a1df66703d4",
+)  # fmt: skip
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _MISTAKES = (
     jinja2.TemplateError, RenderError, TypeError, ValueError, LookupError, ArithmeticError,
     RecursionError,
 )  # fmt: skip
+
+
+class _Loader(jinja2.FileSystemLoader):
+    """An unedited copy of an earlier release's template gives way to the present one."""
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Any]:
+        source = super().get_source(environment, template)
+        if sha256(source[0].encode()).hexdigest()[:16] not in _RELEASED:
+            return source
+        return jinja2.FileSystemLoader(self.searchpath[-1]).get_source(environment, template)
 
 
 class _KeepShortcodes(Extension):
@@ -45,7 +62,7 @@ class _Undefined(jinja2.StrictUndefined):
 def filled(template: str, search: Sequence[Path], names: Mapping[str, Any]) -> str:
     """Return a template as Markdown. Numbers are formatted, and text is escaped."""
     environment = ImmutableSandboxedEnvironment(
-        loader=jinja2.FileSystemLoader(search, encoding="utf-8-sig"),
+        loader=_Loader(search, encoding="utf-8-sig"),
         undefined=_Undefined,
         autoescape=True,  # marks the output of macros and blocks as finished
         finalize=_as_markdown,

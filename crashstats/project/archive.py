@@ -12,9 +12,9 @@ from crashstats.data.search import paths_in_data_folder
 from crashstats.errors import StudyError
 from crashstats.project import staging
 from crashstats.project.folder import CONFIG, Project, require_folder_for
-from crashstats.project.installation import WHEEL, pinned_requirements, wheel_members
+from crashstats.project.installation import pinned_requirements, wheel_members, wheel_name
 from crashstats.project.report import current_findings, render_study
-from crashstats.project.run import StudyFile, checked_manifest, locate_inputs, open_study
+from crashstats.project.study_file import StudyFile, checked_manifest, locate_inputs, open_study
 from crashstats.results import citation
 from crashstats.results.manifest import MANIFEST, Manifest
 from crashstats.whole_files import drafting
@@ -64,7 +64,12 @@ def _project_files(
     project: Project, file: StudyFile, manifest: Manifest, reports: list[Path]
 ) -> Members:
     tables = [MANIFEST, *(resource.file for resource in manifest.resources)]
-    own = [project.root / CONFIG, project.study_file(file.name), *reports]
+    own = [
+        project.root / CONFIG,
+        project.study_file(file.name),
+        *reports,
+        *(project.root / code for code in file.code),
+    ]
     return {
         **{path.relative_to(project.root).as_posix(): path for path in own},
         **{
@@ -113,7 +118,7 @@ def _descriptions(file: StudyFile, manifest: Manifest, with_data: bool) -> Membe
         id=manifest.result_id,
         study=file.name,
         python=manifest.software["python"].rsplit(".", 1)[0],
-        data="" if at_hand else " --data FOLDER",
+        data=("" if at_hand else " --data FOLDER") + " --run-code" * bool(file.code),
         where=", which are included" if at_hand else ", at these paths under FOLDER",
         inputs="\n".join(inputs),
     )
@@ -122,8 +127,10 @@ def _descriptions(file: StudyFile, manifest: Manifest, with_data: bool) -> Membe
         "README.md": readme.encode(),
         "CITATION.cff": citation.citation_cff(cited).encode(),
         ".zenodo.json": citation.zenodo_json(cited).encode(),
-        "requirements.txt": "\n".join([*pinned_requirements(), f"./software/{WHEEL}\n"]).encode(),
-        f"software/{WHEEL}": wheel.getvalue(),
+        "requirements.txt": "\n".join(
+            [*pinned_requirements(), f"./software/{wheel_name()}\n"]
+        ).encode(),
+        f"software/{wheel_name()}": wheel.getvalue(),
     }
 
 

@@ -14,7 +14,8 @@ from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.project.index import write_index
 from crashstats.project.report import assemble, render_study
-from crashstats.project.run import Status, StudyFile, open_study, run_study
+from crashstats.project.run import Status, run_study
+from crashstats.project.study_file import StudyFile, open_study
 
 Say = Callable[[str], None]
 
@@ -70,10 +71,10 @@ def _up_to_date(
     for name in project.studies(asked):
         with _noting_fault(name, faults):
             file = open_study(project, name)
-            status = run_study(project, file, named=bool(asked), accept_stored=accept_stored)
-            say(status.told(project, name))
-            if status is not Status.NOT_RUN:
-                yield file, status is Status.STORED
+            ran = run_study(project, file, named=bool(asked), accept_stored=accept_stored)
+            say(ran.told(project, name))
+            if ran.status is not Status.NOT_RUN:
+                yield file, ran.status is Status.STORED
 
 
 @contextmanager

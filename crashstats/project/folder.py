@@ -39,14 +39,17 @@ class Project:
     trusted: bool = True
 
     @classmethod
-    def find(cls, named_data: Path | None = None, *, trusted: bool) -> Self:
+    def find(
+        cls, named_data: Path | None = None, *, trusted: bool, start: Path | None = None
+    ) -> Self:
         """Return the project that the working folder is in."""
         data = named_data or (Path(usual) if (usual := os.environ.get("CRASHSTATS_DATA")) else None)
         if data is not None and not data.is_dir():
             raise StudyError(f"The data folder {data} (--data or CRASHSTATS_DATA) does not exist.")
-        here = Path.cwd()
+        here = start or Path.cwd()
         for folder in (here, *here.parents):
-            if (folder / CONFIG).is_file():
+            # A document is rendered in a copy of the project's look, under its working folder.
+            if (folder / CONFIG).is_file() and ".crashstats" not in folder.parts:
                 if not trusted:
                     require_inside(folder, here / "matplotlibrc")  # matplotlib reads it unasked
                 return cls(folder, data and data.resolve(), named_data is not None, trusted)

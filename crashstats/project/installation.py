@@ -11,10 +11,13 @@ from packaging.utils import canonicalize_name
 import crashstats
 from crashstats.bundle import BUNDLE
 from crashstats.project.folder import CONFIG
-from crashstats.study.kinds import KINDS
+from crashstats.study.presets import PRESETS
 
-WHEEL = f"crashstats-{crashstats.__version__}-py3-none-any.whl"
 _TAGS = b"Wheel-Version: 1.0\nGenerator: crashstats\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+def wheel_name(version: str = crashstats.__version__) -> str:
+    return f"crashstats-{version}-py3-none-any.whl"
 
 
 def pinned_requirements() -> list[str]:
@@ -49,7 +52,7 @@ def _package_files() -> dict[str, Path]:
     package, reports = Path(crashstats.__file__).parent, BUNDLE / "reports"
     # A checkout's reports/ may also hold its owner's data and other studies, so only the look and
     # the kinds' documents are taken.
-    documents = [reports / f"{kind}.qmd" for kind in KINDS]
+    documents = [reports / f"{kind}.qmd" for kind in (*PRESETS, "analyses")]
     shared = [
         BUNDLE / CONFIG,
         reports / "references.bib",

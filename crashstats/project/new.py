@@ -19,9 +19,11 @@ from crashstats.errors import DataError, StudyError, suggestion
 from crashstats.links import leads_out_of
 from crashstats.project import git
 from crashstats.project.scaffold import scaffold
+from crashstats.study.own_code import study_code
 from crashstats.study.proposal.draft import draft_study
 from crashstats.study.proposal.names import words
 from crashstats.study.proposal.text import left_out, study_file_text
+from crashstats.study.study_file import parse_study, study_text
 
 
 def new_project(
@@ -62,7 +64,8 @@ def example_project(folder: Path, name: str) -> list[str]:
     if study is None:
         raise StudyError(f'There is no bundled study "{name}". {suggestion("", studies)}')
     files = [path for path in (study, study.with_suffix(".qmd")) if path.is_file()]
-    scaffold(folder, {f"reports/{path.name}": path for path in files})
+    files += study_code(BUNDLE, parse_study(study_text(study), study.name))
+    scaffold(folder, {path.relative_to(BUNDLE).as_posix(): path for path in files})
     return [
         f"Wrote {folder / 'reports' / study.name}.",
         f"Run: {_next_command(folder)} {study.stem}",

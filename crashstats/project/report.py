@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,11 @@ from crashstats.errors import ResultsError
 from crashstats.present import quarto
 from crashstats.project import staging, stamps
 from crashstats.project.folder import CONFIG, Project
-from crashstats.project.run import Status, StudyFile, checked_manifest, open_study, run_study
+from crashstats.project.run import Status, run_study
+from crashstats.project.study_file import StudyFile, checked_manifest, open_study
 from crashstats.results.manifest import Manifest, file_sha256
+from crashstats.study.own_code import own_function
+from crashstats.study.schema import Study
 
 if TYPE_CHECKING:
     from crashstats.documents.findings import Findings
@@ -61,16 +65,16 @@ def _render(
     return {to: future.result() for to, future in rendering.items()}, headline
 
 
-def current_findings(project: Project, study: str) -> "Findings":
+def current_findings(project: Project, study: str) -> "Findings[Study]":
     """Return a study's results, recomputed first if they are out of date."""
     file = open_study(project, *project.studies([study]))
-    status = run_study(project, file, named=False, accept_stored=True)
-    if status in (Status.COMPUTED, Status.REPLACED):
-        progress.note(status.told(project, file.name))
-    return findings_of(project, file, stored=status is Status.STORED)
+    ran = run_study(project, file, named=False, accept_stored=True)
+    if ran.status in (Status.COMPUTED, Status.REPLACED, Status.RENEWED):
+        progress.note(ran.told(project, file.name))
+    return findings_of(project, file, stored=ran.status is Status.STORED)
 
 
-def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "Findings":
+def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "Findings[Study]":
     """Return a study's stored results, once they are known to be unaltered."""
     from crashstats.documents.findings import Findings
     from crashstats.results.store import read_frames, result_id
@@ -94,12 +98,16 @@ def assemble(
         from crashstats.documents.document import write_document
 
         findings = findings_of(project, file, stored=stored)
-        found = contents(findings)
-        search = staging.document_folders(project)
-        template = staging.documents(project, file)[0].name
-        document = write_document(findings, found, template, search, folder, formats)
+        search, template = (
+            staging.document_folders(project),
+            staging.documents(project, file)[0].name,
+        )
+        exhibits = file.study.exhibits
+        with own_function(project.root, exhibits) if exhibits else nullcontext() as own:
+            shown = contents(findings, own)
+            document = write_document(findings, shown, template, search, folder, formats)
     shutil.copytree(project.tables(file.name), folder / "tables" / file.name, dirs_exist_ok=True)
-    return document, found.facts["headline"]
+    return document, shown.facts["headline"]
 
 
 def _render_key(project: Project, file: StudyFile, manifest: Manifest, stored: bool) -> str:

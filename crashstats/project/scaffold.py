@@ -68,11 +68,11 @@ def scaffold(folder: Path, own: Mapping[str, str | Path], records: Sequence[str]
     shared: dict[str, str | Path] = {str(path.relative_to(BUNDLE)): path for path in look}
     shared |= {"tests/test_tables.py": _SNAPSHOT_TEST, "reports/study.schema.json": json_schema()}
     lacking = {place: v for place, v in shared.items() if not os.path.lexists(folder / place)}
-    files = {**_ignore_files(folder, records), **lacking, **own}
-    _write_all({require_inside(folder, folder / place): v for place, v in files.items()})
+    files = {**ignore_files(folder, records), **lacking, **own}
+    write_all({require_inside(folder, folder / place): v for place, v in files.items()})
 
 
-def _ignore_files(folder: Path, records: Sequence[str]) -> dict[str, str]:
+def ignore_files(folder: Path, records: Sequence[str]) -> dict[str, str]:
     """A file is named in the .gitignore of its own folder, which no other rule can override."""
     rules = {PurePosixPath(".gitignore"): [*_WORKING, *_RECORDS]}
     for place in map(PurePosixPath, records):
@@ -87,7 +87,7 @@ def _ignore_files(folder: Path, records: Sequence[str]) -> dict[str, str]:
     return files
 
 
-def _write_all(files: Mapping[Path, str | Path]) -> None:
+def write_all(files: Mapping[Path, str | Path]) -> None:
     """Draft every file, and only then put them in place, in their order."""
     folders = sorted({p for path in files for p in path.parents if not p.exists()})
     with ExitStack() as undo, ExitStack() as drafts:

@@ -60,8 +60,10 @@ def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
 
 def needed(findings: Findings) -> dict[str, Seen]:
     """Return what the stored model met of each variable that it uses."""
-    if findings.study.kind == "replication":
-        raise StudyError(f"{findings.manifest.study} has no model with which to score cases.")
+    if findings.study.kind is None:
+        raise StudyError(
+            f"{findings.manifest.study} has no `kind`, so it stores no model with which to score cases."
+        )
     if findings.study.kind == "responsibility":
         _require_every_fact(findings)
         met = findings["usual_values"]

@@ -9,7 +9,7 @@ from ruamel.yaml.error import YAMLError
 from crashstats.bundle import BUNDLE
 from crashstats.errors import StudyError
 from crashstats.project.folder import CONFIG, Project
-from crashstats.project.run import StudyFile
+from crashstats.project.study_file import StudyFile
 from crashstats.whole_files import copy_file, drafting
 
 _ASSETS = {
@@ -30,7 +30,9 @@ def document_folders(project: Project) -> list[Path]:
 
 def documents(project: Project, file: StudyFile) -> list[Path]:
     """Return the study's own document, if it has one, and then its kind's."""
-    kinds = (folder / f"{file.study.kind}.qmd" for folder in document_folders(project))
+    kinds = (
+        folder / f"{file.study.kind or 'analyses'}.qmd" for folder in document_folders(project)
+    )
     own = project.reports / f"{file.name}.qmd"
     return [own] * own.is_file() + [next(path for path in kinds if path.is_file())]
 

@@ -60,5 +60,8 @@ def _identity(path: Path) -> str:
 @cache
 def _installation() -> str:
     package = Path(crashstats.__file__).parent
-    code = [file_sha256(path) for path in sorted(package.rglob("*.py"))]
+    code = [
+        file_sha256(path)
+        for path in sorted([*package.rglob("*.py"), *package.glob("study/presets/*.yml")])
+    ]
     return text_sha256(repr((code, software(), [version(name) for name in required_libraries()])))

@@ -4,7 +4,7 @@ import hashlib
 import json
 import platform
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.metadata import version
 from importlib.resources.abc import Traversable
@@ -15,9 +15,10 @@ from crashstats import __version__
 from crashstats.errors import ResultsError
 from crashstats.whole_files import write_text
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "datapackage.json"
 STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+FRAME_NAME = re.compile(r"\w[\w-]{0,99}")
 _NUMERIC_LIBRARIES = (
     "duckdb", "lightgbm", "numpy", "pandas", "pyproj", "scikit-learn", "scipy",
     "shapely", "statsmodels",
@@ -35,12 +36,30 @@ class InputFile:
 
 @dataclass(frozen=True)
 class Origin:
-    """What a study's results were computed from."""
+    """What a study's results were computed from. `code` has the checksums of the project's own."""
 
-    kind: str
+    kind: str | None
     study_sha256: str
     seed: int
     inputs: list[InputFile]
+    code: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class AnalysisRecord:
+    """How to show an analysis without computing it.
+
+    `frames` has each of its parts' stored names. `labels` and `outcome` are what it prints, where
+    that is not what the study does.
+    """
+
+    name: str
+    use: str
+    view: str
+    frames: dict[str, str]
+    options: dict[str, Any] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    outcome: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,12 +78,15 @@ class Resource:
 
 @dataclass(frozen=True)
 class Manifest:
+    """Format 1 had no `analyses`: all its frames are those of its kind."""
+
     study: str
     title: str
     result_id: str
     origin: Origin
     software: dict[str, str]
     resources: list[Resource]
+    analyses: list[AnalysisRecord] = field(default_factory=list)
 
 
 @cache
@@ -97,6 +119,10 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
             "result_id": manifest.result_id,
             **asdict(manifest.origin),
             "software": manifest.software,
+            "analyses": [
+                {key: value for key, value in asdict(record).items() if value or key == "frames"}
+                for record in manifest.analyses
+            ],
         },
         "resources": [_described(resource) for resource in manifest.resources],
     }
@@ -153,21 +179,28 @@ def _described(resource: Resource) -> dict[str, Any]:
 def _parsed(package: dict[str, Any]) -> Manifest:
     own = package["crashstats"]
     inputs = [InputFile(**file) for file in own["inputs"]]
-    origin = Origin(own["kind"], own["study_sha256"], own["seed"], inputs)
+    origin = Origin(own["kind"], own["study_sha256"], own["seed"], inputs, own.get("code", {}))
+    analyses = [AnalysisRecord(**record) for record in own.get("analyses", [])]
     resources = [
         Resource(
             entry["name"],
             entry["description"],
             entry["hash"].removeprefix("sha256:"),
-            {field["name"]: field["type"] for field in entry["schema"]["fields"]},
+            {column["name"]: column["type"] for column in entry["schema"]["fields"]},
         )
         for entry in package["resources"]
     ]
-    if stray := [r.name for r in resources if not r.name.isidentifier()]:
+    if stray := [r.name for r in resources if not FRAME_NAME.fullmatch(r.name)]:
         raise ValueError(f"{stray[0]} is not the name of a table")
     # Files are named after these.
     if not STUDY_NAME.fullmatch(own["study"]) or not own["result_id"].isalnum():
         raise ValueError("the study's name or its result id is not one")
     return Manifest(
-        own["study"], package["title"], own["result_id"], origin, own["software"], resources
+        own["study"],
+        package["title"],
+        own["result_id"],
+        origin,
+        own["software"],
+        resources,
+        analyses,
     )

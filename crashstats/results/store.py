@@ -1,6 +1,6 @@
 """A study's frames as a folder of CSV files, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from crashstats.errors import ResultsError
 from crashstats.results import spreadsheet
 from crashstats.results.frame import Frame
 from crashstats.results.manifest import (
+    AnalysisRecord,
     Manifest,
     Origin,
     Resource,
@@ -21,13 +22,20 @@ from crashstats.results.manifest import (
 from crashstats.whole_files import write_text
 
 
-def write_results(
-    folder: Path, study: str, title: str, origin: Origin, frames: Mapping[str, Frame]
+def finish_results(
+    folder: Path,
+    study: str,
+    title: str,
+    origin: Origin,
+    resources: Iterable[Resource],
+    analyses: Iterable[AnalysisRecord] = (),
 ) -> None:
-    """Fill an empty folder with each frame and the manifest."""
-    resources = [write_frame(folder, name, frames[name]) for name in sorted(frames)]
-    stored = {resource.name: _read_frame(folder, resource) for resource in resources}
-    write_manifest(folder, Manifest(study, title, result_id(stored), origin, software(), resources))
+    """Write the manifest of a folder that holds those tables."""
+    tables = sorted(resources, key=lambda resource: resource.name)
+    stored = result_id({resource.name: _read_frame(folder, resource) for resource in tables})
+    write_manifest(
+        folder, Manifest(study, title, stored, origin, software(), tables, list(analyses))
+    )
 
 
 def write_frame(folder: Path, name: str, frame: Frame) -> Resource:

@@ -1,1 +1,1 @@
-"""Study files, and the frames that each kind of study computes."""
+"""The study file, its coded data, and the one runner of its analyses."""

@@ -18,15 +18,17 @@ def blank_rows(column: pd.Series) -> np.ndarray:
 
 
 def outcome_classes(column: pd.Series, spec: Outcome) -> pd.Series:
-    """Return the outcome as a factor, missing where it is unknown or is a blank to be dropped.
+    """Return the outcome, missing where it is unknown or is a blank to be dropped.
 
-    With an event there are two classes, and the event is the second.
+    With an event there are two classes, and the event is the second. With neither an event nor
+    `classes` it keeps its type, so that counts stay numbers and text gains no order.
     """
     blank = blank_rows(column)
     if spec.classes is not None:
         factor = to_levels(column, spec.classes, spec.unknown)
     else:
-        factor = as_factor(without_unknown(column, spec.unknown))
+        factor = without_unknown(column, spec.unknown)
+        factor = factor if spec.event is None else as_factor(factor)
     blank &= factor.isna().to_numpy() & (None not in spec.unknown)
     if spec.blank is None and blank.mean() > MANY_BLANKS:
         raise DataError(

@@ -1,11 +1,13 @@
-"""The keys that every study file shares. Each kind of study adds its own."""
+"""The keys that every study file shares. Each preset adds its own."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from crashstats.data.codes import Codes, Value
 from crashstats.data.inputs import Input
+from crashstats.errors import suggestion
+from crashstats.fusion.settings import Fusion
 from crashstats.section import Section
 
 
@@ -69,11 +71,32 @@ class SurveyDesign(Section):
     """The rule for a stratum with one cluster, as in R's `survey.lonely.psu`."""
 
 
-class BaseStudy(Section):
-    """The keys of a study file of any kind."""
+class Analysis(Section):
+    """One call of a `cs.` function. Its other keys are that function's arguments."""
 
-    kind: str
-    """`contributors`, `spacing`, `responsibility` or `replication`."""
+    model_config = ConfigDict(extra="allow")
+
+    use: str | None = None
+    """A `cs.` function, a method of the result that `of` names, or your own, as `file.py:name`."""
+    of: str | None = None
+    """The analysis whose result it works on."""
+    like: str | None = None
+    """An analysis whose keys it takes, unless it gives its own."""
+    where: str | None = None
+    """A SQL condition on the coded rows, such as `area = 'Rural'`. The design stays whole."""
+    prefix: str | None = Field(None, pattern=r"^[\w-]*$")
+    """What the names of its further frames start with. By default, its name and an underscore."""
+
+
+class Study(Section):
+    """A table of cases, how it is coded, and the analyses of it."""
+
+    # What a preset asks of the outcome, and whether the last of two classes may be its event unsaid.
+    suits: ClassVar[Literal["any", "binary", "classes"]] = "any"
+    needs_event: ClassVar[bool] = True
+
+    kind: str | None = None
+    """A preset list of analyses, with its report: `contributors`, `spacing` or `responsibility`."""
     title: str | None = None
     """The report's title."""
     authors: list[str] = []
@@ -92,28 +115,61 @@ class BaseStudy(Section):
     """The seed from which every random step draws its own."""
     inputs: dict[str, Input] = Field(min_length=1)
     """The input tables, by the names that `sql` uses."""
-
-
-class Study(BaseStudy):
-    """A study of one outcome in one table of cases."""
-
     unit: str = "crashes"
     """What one row is, in the plural."""
     sql: str | None = None
     """A DuckDB query over the inputs that gives one row a case."""
     exclude: list[Exclusion] = []
     """Rows to leave out, after `sql` and in this order."""
-    outcome: Outcome
+    fusion: Fusion | None = None
+    """Traffic, weather and land use to join to the cases."""
+    outcome: Outcome | None = None
     """What is to be explained."""
     design: SurveyDesign | None = None
     """How the rows were sampled."""
+    variables: dict[str, Variable] = {}
+    """The predictors by column, in table order."""
+    analyses: dict[str, Analysis] = {}
+    """What to compute, by name. They add to those of `kind`, or change their keys."""
+    exhibits: str | None = None
+    """Your own function, as `file.py:name`, that gives the document more tables and figures."""
+
+    @property
+    def within_m(self) -> int | None:
+        """If set, only the crashes with traffic from a detector this near are analysed."""
+        return None
+
+    @property
+    def has_cases(self) -> bool:
+        """Whether there is one table of cases. If not, own functions get the inputs by name."""
+        return bool(self.outcome or self.variables or self.sql or len(self.inputs) == 1)
+
+    def check_classes(self, classes: list[str]) -> None:
+        """Raise if a key does not fit the outcome's classes."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.kind is None and not self.analyses:
+            raise ValueError("A study needs `analyses`, or a `kind` that lists them")
+        if self.outcome and not self.simulated and any(i.example for i in self.inputs.values()):
+            raise ValueError("An input is a made-up `example`, so `simulated` must say so")
+        for role, name in self.fusion.inputs.items() if self.fusion else ():
+            if name not in self.inputs:
+                raise ValueError(
+                    f'fusion.{role} needs an input named "{name}". Add it, or give the name of '
+                    f"yours as fusion.{role}.input. {suggestion(name, self.inputs)}"
+                )
+        return self
+
+
+class PresetStudy(Study):
+    """A study whose `kind` lists its analyses, and has keys that set their arguments."""
+
+    suits = "classes"
+
+    outcome: Outcome
+    """What is to be explained."""
     variables: dict[str, Variable] = Field(min_length=1)
     """The predictors by column, in table order."""
     keep_leaking: list[str] = []
     """Variables to put back into the models, although the leakage screen flags them."""
-
-    @model_validator(mode="after")
-    def _made_up_rows_are_labelled(self) -> Self:
-        if not self.simulated and any(spec.example for spec in self.inputs.values()):
-            raise ValueError("An input is a made-up `example`, so `simulated` must say so")
-        return self

@@ -10,8 +10,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from crashstats.errors import StudyError, suggestion
-from crashstats.study.kinds import KINDS, schema_of
-from crashstats.study.schema import BaseStudy
+from crashstats.study.presets import PRESETS, schema_of
+from crashstats.study.schema import Study
 
 Location = tuple[int | str, ...]
 
@@ -23,7 +23,7 @@ def study_text(path: Path) -> str:
         raise StudyError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from error
 
 
-def parse_study(text: str, name: str) -> BaseStudy:
+def parse_study(text: str, name: str) -> Study:
     """Return the checked study. YAML 1.2 is used, so Yes, No and Off are text."""
     try:
         content = YAML(typ="safe", pure=True).load(text)
@@ -31,10 +31,14 @@ def parse_study(text: str, name: str) -> BaseStudy:
         problem = str(error).replace('in "<unicode string>", ', "at ").split("\nTo suppress")[0]
         hint = "\nPut text that holds a colon in quotes." * ("mapping values" in problem)
         raise StudyError(f"{name} is not valid YAML: {problem}{hint}") from error
-    if not isinstance(content, dict) or "kind" not in content:
-        raise StudyError(f'{name}: the key "kind" is missing. {suggestion("", KINDS)}')
-    if (kind := content["kind"]) not in KINDS:
-        raise StudyError(f'{name}: "{kind}" is not a kind of study. {suggestion(kind, KINDS)}')
+    if not isinstance(content, dict):
+        raise StudyError(f"{name} should hold keys and values, such as `inputs` and `analyses`.")
+    if (kind := content.get("kind")) == "replication":
+        raise StudyError(
+            f"{name} is of a kind that is now a project's own code. Run `crashstats upgrade`."
+        )
+    if kind is not None and kind not in PRESETS:
+        raise StudyError(f'{name}: "{kind}" is not a kind of study. {suggestion(kind, PRESETS)}')
     schema = schema_of(kind)
     try:
         return schema.model_validate(content)
@@ -42,7 +46,7 @@ def parse_study(text: str, name: str) -> BaseStudy:
         raise StudyError("\n".join(_problems(error, schema, text, name))) from error
 
 
-def _problems(error: ValidationError, schema: type[BaseStudy], text: str, name: str) -> list[str]:
+def _problems(error: ValidationError, schema: type[Study], text: str, name: str) -> list[str]:
     """Return one sentence for each faulty key. Mistyped keys come first: they cause the rest."""
     content = YAML().load(text)
     by_place: dict[tuple[Location, str], str] = {}
@@ -68,7 +72,7 @@ def _in_file(content: Any, location: Location) -> tuple[Location, int]:
     return tuple(place), line
 
 
-def _sentence(details: ErrorDetails, place: Location, schema: type[BaseStudy]) -> str:
+def _sentence(details: ErrorDetails, place: Location, schema: type[Study]) -> str:
     path = ".".join(map(str, place))
     key = details["loc"][-1] if details["loc"] else ""
     if details["type"] == "extra_forbidden":

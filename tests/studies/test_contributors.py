@@ -4,6 +4,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from crashstats.study.contributors.compute import compute
+from crashstats.study.contributors.protocol import Partition
 from planted import planted
 from sklearn.metrics import log_loss
 
@@ -14,8 +16,6 @@ from crashstats.project.folder import Project
 from crashstats.project.report import assemble, current_findings
 from crashstats.project.run import locate_inputs, open_study
 from crashstats.project.scaffold import scaffold
-from crashstats.study.contributors.compute import compute
-from crashstats.study.contributors.protocol import Partition
 from crashstats.study.loading import load
 
 QUICK = {"models": ["logit"], "boosting": {"trees": 20}}

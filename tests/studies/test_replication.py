@@ -3,20 +3,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
-from sklearn import metrics
-from study_files import bundled, context_of
-
-from crashstats.bundle import BUNDLE
-from crashstats.data.examples.hit_and_run import TABLE_3
-from crashstats.data.inputs import locate
-from crashstats.data.search import Search
-from crashstats.errors import DataError, StudyError
-from crashstats.results.store import read_frames
-from crashstats.study.context import Context
-from crashstats.study.loading import read_input
 from crashstats.study.replication import (
     extract,
     hit_and_run,
@@ -37,6 +23,20 @@ from crashstats.study.replication.claims import (
     verdict,
 )
 from crashstats.study.replication.schema import Recovered
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics
+from study_files import bundled, context_of
+
+from crashstats.bundle import BUNDLE
+from crashstats.data.examples.hit_and_run import TABLE_3
+from crashstats.data.inputs import locate
+from crashstats.data.search import Search
+from crashstats.errors import DataError, StudyError
+from crashstats.results.store import read_frames
+from crashstats.study.context import Context
+from crashstats.study.loading import read_input
 from crashstats.study.study_file import parse_study, study_text
 
 

@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from crashstats.study.responsibility.compute import compute
 from sklearn.model_selection import StratifiedKFold
 from study_files import bundled, loaded
 
@@ -14,8 +15,7 @@ from crashstats.models.perceptron.perceptron import fit_mlp
 from crashstats.models.training.splits import holdout
 from crashstats.seeds import step_seed
 from crashstats.study.context import Context
-from crashstats.study.responsibility.compute import compute
-from crashstats.study.responsibility.schema import ResponsibilityStudy
+from crashstats.study.presets.responsibility import ResponsibilityStudy
 
 QUICK = {"models": ["lda"], "repeats": 0, "network": {"restarts": 1}}
 

@@ -4,11 +4,11 @@ import json
 
 import jsonschema
 import pytest
+from crashstats.study.kinds import KINDS, schema_of
 from ruamel.yaml import YAML
 
 from crashstats.bundle import BUNDLE
 from crashstats.study.json_schema import json_schema
-from crashstats.study.kinds import KINDS, schema_of
 from crashstats.study.schema import BaseStudy, Study
 from crashstats.study.study_file import _models_in
 

@@ -7,17 +7,17 @@ import pytest
 from study_files import bundled, context_of
 
 import crashstats as cs
+from crashstats.analyses.spacing.rules import leaf_evidence
+from crashstats.analyses.spacing.scenarios import Scenario, fit_scenario
+from crashstats.analyses.spacing.spacing import compute
 from crashstats.core.sample import make_sample
 from crashstats.data.examples import severity as example
 from crashstats.data.examples.severity import simulate
+from crashstats.fusion.area import map_frames
 from crashstats.fusion.places import Places
 from crashstats.models.training.splits import holdout
-from crashstats.study.spacing.area import map_frames
-from crashstats.study.spacing.compute import compute
-from crashstats.study.spacing.joined import join
-from crashstats.study.spacing.rules import leaf_evidence
-from crashstats.study.spacing.scenarios import Scenario, fit_scenario
-from crashstats.study.spacing.schema import SpacingStudy
+from crashstats.study.joined import join
+from crashstats.study.presets.spacing import SpacingStudy
 
 STUDY = bundled("example-severity").model_copy(update={"resamples": 30})
 

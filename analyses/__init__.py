@@ -1,0 +1,1 @@
+"""This project's own analyses, which its studies name under `use`."""

@@ -1,0 +1,1 @@
+"""A perceptron that says how sure it is."""

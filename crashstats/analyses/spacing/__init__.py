@@ -1,0 +1,1 @@
+"""Trees on the crashes within each of several distances of a detector."""

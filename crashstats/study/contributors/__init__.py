@@ -1,1 +1,0 @@
-"""The `contributors` kind: what is associated with a binary outcome, by gradient boosting."""

@@ -1,1 +1,0 @@
-"""The responsibility kind: any outcome with two or more classes, and which cases are clear."""

@@ -1,1 +1,0 @@
-"""Severity by the distance from a crash to its traffic detector."""
