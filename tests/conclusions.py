@@ -1,0 +1,110 @@
+"""A bundled study whose frames can be edited in memory, and what its report then says and draws.
+
+The tests of conclusions reach the package only through this module.
+"""
+
+import html
+import json
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from crashstats.bundle import BUNDLE
+from crashstats.present.document import write_document
+from crashstats.present.exhibits import Labels
+from crashstats.present.figures.correlations import correlation_heat_map, correlation_plot
+from crashstats.present.reports.contents import contents
+from crashstats.project import staging
+from crashstats.project.folder import Project
+from crashstats.project.report import findings_of
+from crashstats.project.run import open_study
+
+PROJECT = Project(BUNDLE)
+EXAMPLES = {
+    "contributors": "example-hit-and-run",
+    "spacing": "example-severity",
+    "responsibility": "example-responsibility",
+}
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Plain text with single spaces, less the cross-references in brackets."""
+
+    headline: str
+    abstract: str
+    body: str
+
+
+class Example:
+    """The stored results of a kind's example, with a private copy of its `frames`."""
+
+    def __init__(self, kind):
+        self.kind = kind
+        self._file, self._stored = _stored(EXAMPLES[kind])
+        self.frames = {name: frame.copy() for name, frame in self._stored.frames.items()}
+
+    def set(self, name, where=None, **values):
+        """Give new values to the rows that match `where`, of which there must be some."""
+        frame = self.frames[name]
+        chosen = pd.Series(True, frame.index)
+        for column, value in (where or {}).items():
+            chosen &= frame[column].isna() if value is None else frame[column] == value
+        assert chosen.any(), f"no row of {name} has {where}"
+        for column, value in values.items():
+            frame.loc[chosen, column] = value
+
+    def put(self, name, columns, *rows):
+        """Replace a frame. `columns` is their names, with spaces between."""
+        self.frames[name] = table(columns, *rows)
+
+    def prose(self):
+        findings = self._findings()
+        found = contents(findings)
+        template = staging.documents(PROJECT, self._file)[0].name
+        with TemporaryDirectory() as folder:
+            search = staging.document_folders(PROJECT)
+            document = write_document(findings, found, template, search, Path(folder), [])
+            _, front, body = document.read_text("utf-8").split("---\n", 2)
+        return Prose(*map(_plain, (found.facts["headline"], json.loads(front)["abstract"], body)))
+
+    def figure(self, name):
+        kind = import_module(f"crashstats.present.reports.{self.kind}")
+        return _drawn(kind.figures(self._findings())[name])
+
+    def _findings(self):
+        return replace(self._stored, frames=self.frames)
+
+
+def table(columns, *rows):
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def interval(estimate, conf_low, conf_high):
+    return {"estimate": estimate, "conf_low": conf_low, "conf_high": conf_high}
+
+
+def correlation_figure(frame, outcome, labels, *, matrix=False):
+    picture = correlation_heat_map if matrix else correlation_plot
+    return _drawn(picture(frame, Labels(outcome, labels)))
+
+
+@cache
+def _stored(study):
+    file = open_study(PROJECT, study)
+    return file, findings_of(PROJECT, file, stored=True)
+
+
+def _drawn(picture):
+    picture.draw(figure := Figure(picture.size, layout="constrained"))
+    return figure
+
+
+def _plain(text):
+    return " ".join(re.sub(r" \(@[^)]*\)", "", html.unescape(text)).split())

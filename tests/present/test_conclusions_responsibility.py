@@ -1,0 +1,138 @@
+"""What a responsibility report concludes from a planted truth, and from the opposite one."""
+
+import pytest
+from conclusions import Example, interval
+
+
+@pytest.fixture
+def study():
+    return Example("responsibility")
+
+
+def last_trial(study):
+    return {"rows": study.frames["decisions"]["rows"].iloc[-1]}
+
+
+@pytest.mark.parametrize(("network", "commonest"), [(80, 40), (40, 80)])
+def test_each_share_is_quoted_for_what_it_measures(study, network, commonest):
+    for model, score in {"mlp": network / 100, "baseline": commonest / 100}.items():
+        where = {"model": model, "metric": "accuracy"}
+        study.set("comparison", where, **interval(score, score - 0.1, score + 0.1))
+    clear = last_trial(study) | {"decision": "clear", "level": None}
+    study.set("decisions", clear, share=0.3, **interval(0.95, 0.9, 0.99))
+    study.set("coverage", last_trial(study) | {"level": None}, estimate=0.88, size=1.5)
+    study.set("bands", {"band": "match"}, share=0.35, estimate=0.85)
+    study.set("ceiling", estimate=0.75, split_patterns=7, n_split=21)
+    prose = study.prose()
+    assert f"gave the recorded class for {network}.0% of" in prose.headline
+    assert f"against {commonest}.0% for always giving the commonest." in prose.headline
+    for text in (prose.headline, prose.abstract, prose.body):
+        assert "found 30.0% of the cases clear, and agreed with the record in 95.0% of" in text
+    assert "hold the recorded class 90% of the time held it in 88.0%." in prose.abstract
+    assert (
+        f"{network}.0% of the test cases (95% interval {network - 10}.0% to {network + 10}.0%). "
+        f"Always giving the commonest class scores {commonest}.0%."
+    ) in prose.body
+    assert "in 88.0% of cases, with 1.50 classes in a set" in prose.body
+    assert "up 35.0% of the cases, and the network agreed with the record in 85.0%" in prose.body
+    assert "In 7 of them, which hold 21 cases, identical facts" in prose.body
+    assert "can therefore agree with more than 75.0%" in prose.body
+
+
+def test_nothing_is_claimed_where_nothing_was_found(study):
+    study.set("decisions", {"decision": "clear"}, n=0, share=0.0)
+    study.set("bands", {"band": "match"}, n=0)
+    study.set("ceiling", split_patterns=0)
+    study.set("influence", **interval(0.01, -0.01, 0.03))
+    study.set("coverage", **interval(0.85, 0.75, 0.95))
+    prose = study.prose()
+    assert prose.headline.endswith("None was clear enough to need no review.")
+    assert "The rule found no case clear." in prose.body
+    assert "No case was a match." in prose.body
+    assert "they set no ceiling on accuracy" in prose.body
+    assert "No variable clearly improved the network's predictions" in prose.body
+    assert "In no class was coverage clearly below 90%." in prose.body
+
+
+@pytest.mark.parametrize("cross_validated", [True, False])
+@pytest.mark.parametrize(
+    ("sign", "winner", "loser"),
+    [(1, "logistic regression", "CART"), (-1, "CART", "logistic regression")],
+)
+def test_the_network_ranks_below_a_more_accurate_model(study, cross_validated, sign, winner, loser):
+    def plant(name, columns, sign):
+        study.set(name, **dict(zip(columns, (0.01 * sign, -0.03, 0.03), strict=True)))
+        for model, gain in {"logit": 0.05 * sign, "cart": -0.05 * sign}.items():
+            values = dict(zip(columns, (gain, gain - 0.02, gain + 0.02), strict=True))
+            study.set(name, {"model": model, "metric": "accuracy"}, **values)
+
+    # Where there are folds they decide, even against the one test set.
+    plant("differences", ("estimate", "conf_low", "conf_high"), -sign if cross_validated else sign)
+    plant("cross_validation", ("difference", "difference_low", "difference_high"), sign)
+    if not cross_validated:
+        del study.frames["cross_validation"]
+        for name in ("decisions", "coverage", "triage_curve"):
+            study.frames[name] = study.frames[name].query("rows == 'test'")
+    prose = study.prose()
+    assert (
+        f"The network was less accurate than {winner}. It was more accurate than {loser}. "
+        "Its accuracy could not be told from that of the linear discriminant,"
+    ) in prose.body
+    assert ("In cross-validation" in prose.headline) is cross_validated
+
+
+@pytest.mark.parametrize(
+    ("gain", "points", "verdict"),
+    [
+        ((0.05, 0.02, 0.08), "5.0 percentage points (95% interval 2.0 to 8.0)", "a gain whose"),
+        ((-0.05, -0.08, -0.02), "−5.0 percentage points (95% interval −8.0 to −2.0)", "a loss"),
+        ((0.05, -0.01, 0.11), "5.0 percentage points (95% interval −1.0", "which is no clear"),
+        ((-0.05, -0.11, 0.01), "−5.0 percentage points (95% interval −11.0", "which is no clear"),
+    ],
+)
+def test_relabelling_is_judged_against_the_labels_as_recorded(study, gain, points, verdict):
+    own = {"method": "out-of-fold", "metric": "accuracy", "round": 1}
+    study.set("comparison", {"model": "mlp", "metric": "accuracy"}, estimate=0.7)
+    study.set("relabelling", own | {"against": "gain"}, **interval(*gain))
+    study.set("relabelling", own | {"against": "recorded"}, estimate=0.7 + gain[0])
+    study.set("relabelling", own | {"against": "training"}, changed=17)
+    study.set("relabelling", own | {"against": "rewritten"}, changed=9, estimate=0.99)
+    prose = study.prose()
+    assert f"17 training cases and retraining changed test accuracy by {points}" in prose.abstract
+    assert f"accuracy went from 70.0% to {0.7 + gain[0]:.1%}, {verdict}" in prose.body
+    assert "changes 9 of them, and the score is 99.0%. That figure is circular" in prose.body
+
+
+@pytest.mark.parametrize(
+    ("weak", "strong", "variable", "label", "reason"),
+    [("A", "B", "S-2", "Lighting", 0), ("B", "A", "N-2", "Speed", -1)],
+)
+def test_the_weak_class_and_the_leading_variable_are_named(
+    study, weak, strong, variable, label, reason
+):
+    recall = {"model": "mlp", "metric": "recall"}
+    study.set("class_scores", recall, estimate=0.5)
+    study.set("class_scores", recall | {"level": weak}, estimate=0.1)
+    study.set("class_scores", recall | {"level": strong}, estimate=0.9)
+    study.set("coverage", **interval(0.9, 0.8, 0.95))
+    study.set("coverage", last_trial(study) | {"level": weak}, **interval(0.7, 0.6, 0.8))
+    study.set("decisions", {"decision": "clear"}, n=10)
+    study.set("decisions", {"decision": "clear", "level": weak}, n=0)
+    study.set("thresholds", {"level": weak}, threshold=0.0)
+    reason = study.frames["decisions"].reason.dropna().unique()[reason]
+    study.set("decisions", {"decision": "refer"}, n=5, share=0.01)
+    study.set("decisions", {"reason": reason}, share=0.6)
+    study.put(
+        "influence",
+        "variable estimate conf_low conf_high",
+        (variable, 0.5, 0.4, 0.6),
+        ("H-1", 0.2, -0.1, 0.5),
+        ("S-1", 0.1, 0.05, 0.15),
+    )
+    body = study.prose().body
+    assert f"recall ran from 10.0% for “{weak}” to 90.0% for “{strong}”." in body
+    assert f"Coverage fell clearly short of 90% for “{weak}”." in body
+    assert f"cleared no case as “{weak}”, so" in body
+    assert f"too few training cases of “{weak}” to set a threshold" in body
+    assert f"The commonest reason for referral was “{reason}”, in 60.0%" in body
+    assert f"The network relies most on “{label}” and “Location”." in body
