@@ -11,11 +11,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Column:
-    """`align` "right" is for numbers, which never wrap. Neighbours with one `spanner` share it."""
+    """`align` "right" is for numbers, which never wrap. Neighbours with one `spanner` share it.
+
+    `name` is the column's name in great-tables, where its spanner and label would not give it.
+    """
 
     label: str
     align: Literal["left", "right", "center"] = "right"
     spanner: str = ""
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,14 @@
-"""The one number formatter: ties round away from zero, minus is "−", and there is no "−0.00"."""
+"""The one number formatter: ties round away from zero, minus is "−", and there is no "−0.00".
+
+What a formatter returns remembers its numbers. Join a table's cell with `+` or `beside`, since an
+f-string forgets them, and `.table()` could then not hand them on.
+"""
 
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import floor, isinf, isnan, log10
+
+from crashstats.present.numerals import in_role, numeral
 
 MISSING = "—"
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -10,6 +16,10 @@ _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 def number(value: float | None, digits: int = 2) -> str:
     """Return a value with thousands separators and `digits` decimals, or a dash if missing."""
+    return numeral(_rounded(value, digits), value)
+
+
+def _rounded(value: float | None, digits: int) -> str:
     if value is None or isnan(value):
         return MISSING
     if isinf(value):
@@ -26,7 +36,7 @@ def count(value: float | None) -> str:
 
 def percent(share: float | None, digits: int = 1, sign: str = "%") -> str:
     """Return a share between 0 and 1 as a percentage."""
-    return MISSING if share is None or isnan(share) else number(100 * share, digits) + sign
+    return number(None) if share is None or isnan(share) else number(100 * share, digits) + sign
 
 
 def significant(value: float | None, figures: int = 3) -> str:
@@ -36,6 +46,11 @@ def significant(value: float | None, figures: int = 3) -> str:
     return number(value, max(0, figures - 1 - floor(log10(abs(value)))))
 
 
+def stated(value: float) -> str:
+    """Return a setting as its author would write it, with no trailing zeros."""
+    return numeral(f"{value:g}", value)
+
+
 def ratio(value: float | None) -> str:
     """Return a ratio with two decimals, or with two significant figures when below 0.1."""
     return significant(value, 2) if value is not None and 0 < value < 0.0995 else number(value)
@@ -43,13 +58,19 @@ def ratio(value: float | None) -> str:
 
 def p_value(value: float | None) -> str:
     if value is not None and value < 0.001:
-        return "<0.001"
-    return ">0.999" if value is not None and value > 0.999 else number(value, 3)
+        return numeral("<0.001", value)
+    return numeral(">0.999", value) if value is not None and value > 0.999 else number(value, 3)
 
 
-def span(low: str, high: str) -> str:
+def span(low: str, high: str, roles: tuple[str, str] = ("conf_low", "conf_high")) -> str:
     """Return two formatted limits as an interval. "to" cannot be taken for a minus sign."""
-    return MISSING if low == high == MISSING else f"{low} to {high}"
+    low, high = map(in_role, (low, high), roles)
+    return low if low == high == MISSING else low + " to " + high
+
+
+def beside(text: str, aside: str) -> str:
+    """Return "text (aside)", or the text alone where the aside is missing."""
+    return text if aside == MISSING else text + (" (" if text else "(") + aside + ")"
 
 
 def interval(low: float, high: float, digits: int = 2) -> str:
@@ -58,8 +79,7 @@ def interval(low: float, high: float, digits: int = 2) -> str:
 
 def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
     """Return "1.20 (1.05 to 1.37)", or the value alone where it has no interval."""
-    limits = interval(low, high, digits)
-    return number(value, digits) + ("" if limits == MISSING else f" ({limits})")
+    return beside(number(value, digits), interval(low, high, digits))
 
 
 def points(share: float) -> str:

@@ -39,7 +39,7 @@ def memberships_table(
         Row(
             [
                 level,
-                *(f"{shares[level].get(party, 0):g}" for party in parties),
+                *(formats.stated(shares[level].get(party, 0)) for party in parties),
                 formats.number(answer[f"membership:{level}"], 3),
                 formats.number(threshold, 3),
             ],

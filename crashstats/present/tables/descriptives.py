@@ -6,6 +6,7 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.numerals import in_role
 from crashstats.present.tables.variables import (
     Record,
     by_variable,
@@ -37,8 +38,10 @@ def descriptives_table(frame: pd.DataFrame, labels: Labels) -> Table:
     raw, rate = ("Unweighted", "Weighted") if weighted else ("", "")
     columns = [
         Column("Variable", "left"),
-        *(Column(name, spanner=raw) for name in ["n", "Events", *["Rate, %"] * weighted]),
-        *(Column(name, spanner=rate) for name in ["Rate, %", "95% CI"]),
+        Column("n", spanner=raw, name="n"),
+        Column("Events", spanner=raw, name="events"),
+        *[Column("Rate, %", spanner=raw, name="rate_unweighted")] * weighted,
+        *(Column(label, spanner=rate, name="estimate") for label in ["Rate, %", "95% CI"]),
         *_test_columns(frame),
     ]
 
@@ -125,7 +128,7 @@ def _figure(record: Record, key: str) -> str:
 
 def _median(record: Record, suffix: str) -> str:
     median, low, high = (_figure(record, key + suffix) for key in ("median", "q1", "q3"))
-    return median if median == formats.MISSING else f"{median} ({formats.span(low, high)})"
+    return formats.beside(median, formats.span(low, high, ("q1", "q3")))
 
 
 def _number_rows(record: Record, suffixes: list[str]) -> list[Row]:
@@ -135,7 +138,10 @@ def _number_rows(record: Record, suffixes: list[str]) -> list[Row]:
             Row([name, *(_figure(record, key + suffix) for suffix in suffixes)], indent=1)
             for name, key in names.items()
         ]
-    means = [f"{_figure(record, 'mean' + s)} ({_figure(record, 'sd' + s)})" for s in suffixes]
+    means = [
+        _figure(record, "mean" + s) + " (" + in_role(_figure(record, "sd" + s), "sd") + ")"
+        for s in suffixes
+    ]
     return [
         Row(["Mean (SD)", *means], indent=1),
         Row(["Median (Q1 to Q3)", *(_median(record, suffix) for suffix in suffixes)], indent=1),
@@ -147,7 +153,7 @@ def _count_cell(record: Record, suffix: str, percent: str) -> str:
     share = record[f"{percent}_share{suffix}" if suffix else "share"]
     if pd.isna(share) or (percent == "row" and not suffix):
         return count
-    return f"{count} ({formats.percent(share, sign='')})"
+    return formats.beside(count, in_role(formats.points(share), "percent"))
 
 
 def _total_rows(frame: pd.DataFrame, suffixes: list[str]) -> list[Row]:

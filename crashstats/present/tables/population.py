@@ -20,7 +20,6 @@ def population_table(frame: pd.DataFrame, labels: Labels, by: str | None = None)
                 rows += [Row([r["level"], *_cells(r)], indent=1) for r in records]
             else:
                 rows.append(Row([labels.with_unit(name), *_cells(records[0])]))
-    names = ["Unweighted n", _HEADS[metric], "SE", "95% CI", "df", "Design effect"]
     scale = " on the logit scale" if metric == "proportion" else ""
     notes = [
         f"SE: standard error. Confidence intervals (CI) use Student's t{scale}, with the degrees "
@@ -29,7 +28,13 @@ def population_table(frame: pd.DataFrame, labels: Labels, by: str | None = None)
         *([] if metric == "total" else ["Rows where a variable is unknown are left out of it."]),
         *design_notes(frame),
     ]
-    columns = [Column("Variable", "left"), *map(Column, names)]
+    columns = [
+        Column("Variable", "left"),
+        Column("Unweighted n", name="n"),
+        Column(_HEADS[metric], name="estimate"),
+        *map(Column, ["SE", "95% CI", "df"]),
+        Column("Design effect", name="deff"),
+    ]
     return Table(f"Estimated population {metric}s", columns, rows, notes)
 
 

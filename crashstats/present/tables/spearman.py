@@ -24,7 +24,7 @@ def spearman_table(frame: pd.DataFrame, labels: Labels) -> Table:
         ]
         return [Row(cells)]
 
-    first = frame.iloc[0]
+    first, rho = frame.iloc[0], Column("ρ", name="estimate")
     notes = [_ORDER]
     if "outcome" in first:
         notes[0] += f" The highest rank of {labels.outcome} is {first['outcome']}."
@@ -34,7 +34,7 @@ def spearman_table(frame: pd.DataFrame, labels: Labels) -> Table:
         notes.append(f"† More than two levels: if they {_UNORDERED}")
     return Table(
         f"Spearman's rank correlation of each variable with {labels.outcome}",
-        [Column("Variable", "left"), *map(Column, ["n", "ρ", "95% CI", "p"])],
+        [Column("Variable", "left"), Column("n"), rho, Column("95% CI"), Column("p")],
         grouped_rows(records, labels, rows_of),
         [*notes, *_method_notes(frame, "n counts the rows where the variable is known")],
         ("spearman",),
@@ -53,7 +53,8 @@ def spearman_matrix_table(frame: pd.DataFrame, labels: Labels) -> Table:
         Row([f"{at + 1}. {labels.name(b)}", *(formats.number(rho[a, b]) for a in names[:at])])
         for at, b in enumerate(names)
     ]
-    columns = [Column("Variable", "left"), *(Column(str(at)) for at in range(1, len(names)))]
+    numbered = (Column(str(at), name=name) for at, name in enumerate(names[:-1], 1))
+    columns = [Column("Variable", "left"), *numbered]
     notes = [f"{_ORDER} If they {_UNORDERED}", "Each pair uses the rows where both are known."]
     notes += ["Ranks and correlations are weighted."] if is_weighted(frame) else []
     return Table("Spearman's rank correlations", columns, rows, notes, ("spearman_matrix",))

@@ -1,14 +1,21 @@
 """A table as a great-tables object, and as HTML."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from itertools import accumulate
+from math import isfinite, nan
 from typing import Any
 
 import pandas as pd
 from great_tables import GT, html, loc, style
 
 from crashstats.present.escaping import xml_text
-from crashstats.present.exhibits import Row, Table
+from crashstats.present.exhibits import Column, Row, Table
+from crashstats.present.numerals import Numeral
+from crashstats.present.writers.fields import Fields, Pattern, table_fields
 
 _INK = "#1b1b1b"
 _OPTIONS: dict[str, Any] = {
@@ -36,42 +43,117 @@ _OPTIONS: dict[str, Any] = {
 
 
 def write(table: Table, titled: bool = False) -> str:
-    return great_table(table, titled).as_raw_html()
+    """Nobody formats this HTML further, so its cells go as text, which is quicker."""
+    rows = [replace(row, cells=list(map(str, row.cells))) for row in table.rows]
+    return great_table(replace(table, rows=rows), titled).as_raw_html()
 
 
 def great_table(table: Table, titled: bool = False) -> GT:
-    """Return the table for great-tables. Its id comes from its content, so pages are repeatable."""
-    keys = [f"c{index}" for index in range(len(table.columns))]
-    body = pd.DataFrame([_cells(table, row) for row in table.rows], columns=keys, dtype="str")
-    columns = dict(zip(keys, table.columns, strict=True))
-    made = (
-        GT(body, id=f"t{sha256(repr(table).encode()).hexdigest()[:10]}", auto_align=False)
-        .fmt(lambda cell: cell)  # great-tables escapes only cells that have no formatter
-        .cols_label({key: html(xml_text(column.label)) for key, column in columns.items()})
-        .tab_options(**_OPTIONS)
-    )
+    """Return the table's text and unrounded numbers, with formats that a user's own override.
+
+    Its id comes from its content, so pages are repeatable.
+    """
+    fields = table_fields(table)
+    identity = f"t{sha256(repr(table).encode()).hexdigest()[:10]}"
+    gt = GT(_data(fields), id=identity, auto_align=False).tab_options(**_OPTIONS)
+    gt = _with_text(gt, table, fields)
+    for column, own in zip(table.columns, fields, strict=True):
+        if own.numerals:
+            gt = _with_numbers(gt, column, own, table.rows if own is fields[0] else ())
+    gt = _with_header(gt, table, [own.names[0] for own in fields])
+    for note in table.notes:
+        gt = gt.tab_source_note(html(xml_text(note)))
+    if bold := [i for i, row in enumerate(table.rows) if row.style in ("group", "total")]:
+        gt = gt.tab_style(style.css("font-weight: bold; overflow: visible;"), loc.body(rows=bold))
+    return gt.tab_header(html(xml_text(table.caption))) if titled else gt
+
+
+def _data(fields: Sequence[Fields]) -> pd.DataFrame:
+    data: dict[str, Any] = {}
+    for own in fields:
+        rows = range(len(own.patterns))
+        if not own.numerals:
+            data[own.names[0]] = pd.array(["".join(map(str, p)) for p in own.patterns], dtype="str")
+        for name, numerals in zip(own.names, own.numerals, strict=False):
+            data[name] = [numerals[row].value if row in numerals else nan for row in rows]
+    return pd.DataFrame(data)
+
+
+def _with_header(gt: GT, table: Table, names: list[str]) -> GT:
+    columns = dict(zip(names, table.columns, strict=True))
+    gt = gt.cols_label({name: html(xml_text(column.label)) for name, column in columns.items()})
     for align in ("left", "right", "center"):
-        made = made.cols_align(align, [key for key, c in columns.items() if c.align == align])
+        if aligned := [name for name, column in columns.items() if column.align == align]:
+            gt = gt.cols_align(align, aligned)
     ends = accumulate(size for _, size in table.spanners)
     for (label, size), end in zip(table.spanners, ends, strict=True):
         if label:
-            made = made.tab_spanner(html(xml_text(label)), keys[end - size : end], id=f"s{end}")
-    for note in table.notes:
-        made = made.tab_source_note(html(xml_text(note)))
-    if bold := [i for i, row in enumerate(table.rows) if row.style in ("group", "total")]:
-        made = made.tab_style(
-            style.css("font-weight: bold; overflow: visible;"), loc.body(rows=bold)
-        )
-    return made.tab_header(html(xml_text(table.caption))) if titled else made
+            gt = gt.tab_spanner(html(xml_text(label)), names[end - size : end], id=f"s{end}")
+    return gt
 
 
-def _cells(table: Table, row: Row) -> list[str]:
-    cells = [
-        xml_text(cell) if column.align == "left" else xml_text(cell).replace(" ", "&nbsp;")
-        for column, cell in zip(table.columns, table.cells(row), strict=True)
-    ]
+def _with_text(gt: GT, table: Table, fields: Sequence[Fields]) -> GT:
+    """Escape the columns of text ourselves, since great-tables would leave Quarto's shortcodes."""
+    names, wrapped = defaultdict(list), defaultdict(list)
+    for column, own in zip(table.columns, fields, strict=True):
+        if not own.numerals:
+            names[column.align].append(own.names[0])
+    for align, columns in names.items():
+        gt = gt.fmt(partial(_escaped, align=align), columns)
+    for at, row in enumerate(() if fields[0].numerals else table.rows):
+        if any(tags := _tags(row)):
+            wrapped[tags].append(at)
+    for tags, rows in wrapped.items():
+        escaped = partial(_escaped, align=table.columns[0].align, tags=tags)
+        gt = gt.fmt(escaped, fields[0].names[0], rows)
+    return gt
+
+
+def _with_numbers(gt: GT, column: Column, fields: Fields, led: Sequence[Row]) -> GT:
+    """Print each number, and set it among its cell's words. `led` are the rows, if it is first."""
+    for name, numerals in zip(fields.names, fields.numerals, strict=True):
+        gt = _with_numerals(gt, name, numerals)
+    alike: dict[tuple[Pattern, tuple[str, str]], list[int]] = defaultdict(list)
+    for at, pattern in enumerate(fields.patterns):
+        alike[pattern, _tags(led[at]) if led else ("", "")].append(at)
+    for (pattern, tags), rows in alike.items():
+        parts = (_escaped(p, column.align) if isinstance(p, str) else f"{{{p}}}" for p in pattern)
+        gt = _with_pattern(gt, fields.names, rows, "".join(parts).join(tags))
+    return gt.cols_hide(fields.names[1:]) if fields.names[1:] else gt
+
+
+def _with_numerals(gt: GT, name: str, numerals: dict[int, Numeral]) -> GT:
+    """A format sees only a value, so a value that is printed in a second way needs its own."""
+    texts = {numeral.value: xml_text(numeral.text) for numeral in numerals.values()}
+    gt = gt.fmt(lambda value: texts.get(value, ""), name)
+    for row, (text, value, _) in numerals.items():
+        if not isfinite(value):  # a substitution outlasts the user's formats
+            gt = gt.fmt(_always(xml_text(text)), name, row, is_substitution=True)
+        elif xml_text(text) != texts[value]:
+            gt = gt.fmt(_always(xml_text(text)), name, row)
+    return gt
+
+
+def _with_pattern(gt: GT, names: list[str], rows: list[int], pattern: str) -> GT:
+    if pattern == "{0}":
+        return gt
+    if "{" not in pattern:  # words in place of a number, such as "Reference", or an empty cell
+        return gt.fmt(_always(pattern), names[0], rows, is_substitution=True)
+    if len(names) == 1:  # too few to merge
+        return gt.text_transform(loc.body(names, rows), pattern.format)
+    return gt.cols_merge(names, hide_columns=False, rows=rows, pattern=pattern)
+
+
+def _always(text: str) -> Callable[[object], str]:
+    return lambda _: text
+
+
+def _escaped(text: str, align: str, tags: tuple[str, str] = ("", "")) -> str:
+    return (xml_text(text) if align == "left" else xml_text(text).replace(" ", "&nbsp;")).join(tags)
+
+
+def _tags(row: Row) -> tuple[str, str]:
+    """Return the HTML that opens and closes a row's first cell."""
     if row.style == "group":  # it runs across the empty cells beside it, and widens no column
-        cells[0] = f'<div style="width:0;white-space:nowrap">{cells[0]}</div>'
-    if row.indent:
-        cells[0] = f'<div style="padding-left:{row.indent}em">{cells[0]}</div>'
-    return cells
+        return '<div style="width:0;white-space:nowrap">', "</div>"
+    return (f'<div style="padding-left:{row.indent}em">', "</div>") if row.indent else ("", "")
