@@ -8,6 +8,7 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.numerals import numeral
 from crashstats.present.tables.variables import (
     Record,
     by_variable,
@@ -91,8 +92,8 @@ def ratio_cell(record: Record | None, first: Record) -> str:
     value, low, high = (
         _ratio(record[key], digits) for key in ("estimate", "conf_low", "conf_high")
     )
-    limits = "" if low == high == formats.MISSING else f" ({formats.span(low, high)})"
-    return ("† " if record["status"] == "separated" else "") + value + limits
+    cell = formats.beside(value, formats.span(low, high))
+    return ("† " if record["status"] == "separated" else "") + cell
 
 
 def p_cell(record: Record | None) -> str:
@@ -137,11 +138,11 @@ def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
 
 def _ratio(value: float, digits: int) -> str:
     if value > 1e6:
-        return ">1,000,000"
+        return numeral(">1,000,000", value)
     if value >= 1000:
         return formats.count(value)
     if value < 1e-6:
-        return "<0.000001"
+        return numeral("<0.000001", value)
     return formats.number(value, digits) if value > 0.1 else formats.ratio(value)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.numerals import joined
 from crashstats.present.tables.odds_ratios import NO_ESTIMATE, odds_ratio_table, p_cell
 from crashstats.present.tables.variables import (
     Record,
@@ -43,8 +44,9 @@ def tests_table(frame: pd.DataFrame, labels: Labels, caption: str, note: str) ->
             [
                 labels.name(record["variable"]) if at else "All variables",
                 formats.number(record["statistic"]),
-                ", ".join(
-                    formats.count(record[k]) for k in ("df", "df_denominator") if k in record
+                joined(
+                    (formats.count(record[k]) for k in ("df", "df_denominator") if k in record),
+                    ", ",
                 ),
                 formats.p_value(record["p_value"]),
             ],
