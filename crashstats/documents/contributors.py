@@ -5,12 +5,13 @@ from typing import Any
 
 from crashstats.documents import baseline
 from crashstats.documents.findings import Findings
+from crashstats.documents.ranking import ranking
 from crashstats.present import formats
 from crashstats.present.exhibits import Picture, Table
 from crashstats.present.figures.boosting import dependence_figure, importance_figure, pairs_figure
 from crashstats.present.figures.curves import calibration_figure, curves_figure
 from crashstats.present.tables.boosting import importance_table, interactions_table
-from crashstats.present.tables.comparison import comparison_table, differences_table, model_name
+from crashstats.present.tables.comparison import comparison_table, differences_table
 from crashstats.present.tables.protocols import (
     parameters_table,
     preparation_words,
@@ -31,7 +32,7 @@ _NUMBER_NOTE = (
 
 def tables(findings: Findings) -> dict[str, Table]:
     labels, study = findings.labels, findings.study
-    found = baseline.tables(findings) | {
+    exhibits = baseline.tables(findings) | {
         "boosting": parameters_table(findings["boosting"]),
         "importance": importance_table(findings["importance"], labels),
         "comparison": comparison_table(findings["comparison"], labels),
@@ -41,24 +42,24 @@ def tables(findings: Findings) -> dict[str, Table]:
         ),
     }
     if len(findings["interactions"]):
-        found["interactions"] = interactions_table(findings["interactions"], labels)
+        exhibits["interactions"] = interactions_table(findings["interactions"], labels)
     numbers = len(findings.rows("odds_ratios", model="gbdt", role="number")) > 0
-    notes = [*found["odds_ratios"].notes, _BOOSTED_NOTE + _NUMBER_NOTE * numbers]
-    return found | {"odds_ratios": replace(found["odds_ratios"], notes=notes)}
+    notes = [*exhibits["odds_ratios"].notes, _BOOSTED_NOTE + _NUMBER_NOTE * numbers]
+    return exhibits | {"odds_ratios": replace(exhibits["odds_ratios"], notes=notes)}
 
 
 def figures(findings: Findings) -> dict[str, Picture]:
     labels = findings.labels
     leading = list(findings.rows("importance", metric="gain")["variable"][:_SHOWN_VARIABLES])
-    found = baseline.figures(findings) | {
+    exhibits = baseline.figures(findings) | {
         "importance": importance_figure(findings["importance"], labels),
         "dependence": dependence_figure(findings["dependence"], leading, labels),
         "curves": curves_figure(findings["curves"], labels),
         "calibration": calibration_figure(findings["calibration"], labels),
     }
     if len(findings["pair_dependence"]):
-        found["pairs"] = pairs_figure(findings["pair_dependence"], labels)
-    return found
+        exhibits["pairs"] = pairs_figure(findings["pair_dependence"], labels)
+    return exhibits
 
 
 def facts(findings: Findings) -> dict[str, Any]:
@@ -67,12 +68,13 @@ def facts(findings: Findings) -> dict[str, Any]:
     permuted = findings.rows("importance", metric="permutation")
     clear = list(map(findings.labels.name, permuted.loc[permuted["conf_low"] > 0, "variable"]))
     leading = [f"“{name}”" for name in clear[:_NAMED_VARIABLES]]
+    rivals = findings["differences"].query("model != 'baseline'")
     return shared | {
         "headline": _headline(findings, shared["n"], leading),
         "n_modelled": len(permuted),
         "clear": clear,
         "leading": leading,
-        "rivals": _rivals(findings),
+        "ranking": ranking(rivals, "nll", "boosting"),
         "own_preparation": preparation_words(study.preparation),
         "other_preparation": preparation_words(study.sensitivity.preparation),
     }
@@ -87,15 +89,3 @@ def _headline(findings: Findings, n: int, leading: list[str]) -> str:
         f"{formats.number(auc['estimate'], 3)} (95% interval "
         f"{formats.interval(auc['conf_low'], auc['conf_high'], 3)}){relied}."
     )
-
-
-def _rivals(findings: Findings) -> dict[str, list[str]]:
-    """Return the other models by whether their NLL is clearly above or below boosting's."""
-    rivals: dict[str, list[str]] = {"worse": [], "better": [], "level": []}
-    for row in findings.rows("differences", metric="nll").itertuples():
-        if row.model != "baseline":
-            side = "worse" if row.conf_low > 0 else "better" if row.conf_high < 0 else "level"
-            name = model_name(row.model)
-            article = "the " * (row.model in ("forest", "mlp"))
-            rivals[side].append(name if name.isupper() else article + name.lower())
-    return rivals

@@ -14,9 +14,9 @@ from crashstats.documents.findings import Findings
 from crashstats.errors import RenderError, suggestion
 from crashstats.present import floats
 from crashstats.present.escaping import front_matter, markdown_text
-from crashstats.present.exhibits import MODEL_NAMES
 from crashstats.present.figures import theme
 from crashstats.present.quarto import QUARTO_FORMATS
+from crashstats.present.tables.comparison import model_name
 from crashstats.present.templates import filled
 from crashstats.whole_files import write_text
 
@@ -48,7 +48,7 @@ def write_document(
         "row": findings.row,
         "rows": lambda name, /, **where: findings.rows(name, **where).to_dict("records"),
         "label": lambda variable: findings.labels.name(variable),
-        "model_name": MODEL_NAMES.__getitem__,
+        "model_name": model_name,
         "tables": list(contents.tables),
         "figures": list(contents.figures),
         "table": exhibits.table,

@@ -5,6 +5,7 @@ from typing import Any
 
 from crashstats.documents import baseline
 from crashstats.documents.findings import Findings
+from crashstats.documents.ranking import model_in_prose, ranking
 from crashstats.present import formats
 from crashstats.present.exhibits import Picture, Table
 from crashstats.present.figures import spacing as charts
@@ -13,7 +14,7 @@ from crashstats.present.figures.minutes import heaped_share, minutes_picture
 from crashstats.present.figures.tree import tree_picture
 from crashstats.present.rules import rule_words
 from crashstats.present.tables import spacing as layouts
-from crashstats.present.tables.comparison import comparison_table, differences_table, model_name
+from crashstats.present.tables.comparison import comparison_table, differences_table
 from crashstats.present.tables.linkage import linkage_table
 
 _METRICS = ("auc", "nll", "brier")
@@ -89,7 +90,8 @@ def facts(findings: Findings) -> dict[str, Any]:
         "traffic_used": bool((traffic.estimate > 0).any()),
         "leading": weights[weights > 0].nlargest(3).to_dict(),
         "n_recurring": int(findings["recurring"].rule.nunique()),
-        "rivals": _rivals(findings),
+        "other_models": list(map(model_in_prose, findings.study.models)),
+        "ranking": ranking(findings["differences"].query("model != 'baseline'"), "auc", "the tree"),
         "headline": _headline(findings, trees[-1], trees[-1]["metres"] in skilled),
     }
 
@@ -130,14 +132,6 @@ def _tree_facts(findings: Findings, metres: int) -> dict[str, Any]:
             for leaf in stable.to_dict("records")
         ],
     }
-
-
-def _rivals(findings: Findings) -> dict[str, list[str]]:
-    """Return the models whose AUC is above, below, or not told apart from the tree's."""
-    auc = findings.rows("differences", metric="auc").query("model != 'baseline'")
-    above, below = auc.conf_low > 0, auc.conf_high < 0
-    groups = {"above": above, "below": below, "level": ~above & ~below}
-    return {key: [model_name(m).lower() for m in auc.model[rows]] for key, rows in groups.items()}
 
 
 def _headline(findings: Findings, widest: dict[str, Any], skilled: bool) -> str:

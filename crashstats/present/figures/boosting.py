@@ -33,8 +33,8 @@ def importance_figure(importance: pd.DataFrame, labels: Labels) -> Picture:
         for axes, color, (metric, (scale, title)) in zip(
             grid, PALETTE, panels.items(), strict=False
         ):
-            found = importance[importance["metric"] == metric].set_index("variable")
-            _dots(axes, scale * found.loc[names, _LIMITS], color)
+            scores = importance[importance["metric"] == metric].set_index("variable")
+            _dots(axes, scale * scores.loc[names, _LIMITS], color)
             axes.axvline(0, color=GREY, linewidth=0.6)
             axes.set_xlabel(wrapped(title, 30))
         grid[0].set_yticks(range(len(names)), [_cut(labels.name(name), 40) for name in names])
@@ -186,5 +186,5 @@ def _cut(text: str, width: int) -> str:
 
 
 def _broken(text: str, width: int, lines: int = 2) -> str:
-    found = wrap(text, width, max_lines=lines, placeholder="…", break_long_words=False)
-    return "\n".join(_cut(line, width + 3) for line in found)
+    wrapped = wrap(text, width, max_lines=lines, placeholder="…", break_long_words=False)
+    return "\n".join(_cut(line, width + 3) for line in wrapped)

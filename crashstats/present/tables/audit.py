@@ -125,10 +125,10 @@ def _round_row(own: pd.DataFrame) -> Row:
 
 
 def questionable_table(questionable: pd.DataFrame, limits: Any) -> Table:
-    found = questionable.set_index(["level", "model"])[["share", "questionable"]]
+    shares = questionable.set_index(["level", "model"])[["share", "questionable"]]
     rows = []
     for level in questionable["level"].unique():
-        values = found.loc[level].reindex(list(NETWORKS)).to_numpy().ravel()
+        values = shares.loc[level].reindex(list(NETWORKS)).to_numpy().ravel()
         rows.append(Row([level, *map(points, values)]))
     columns = [
         Column(label, spanner=network)
@@ -184,5 +184,5 @@ def fact_text(value: object) -> str:
 
 def counts_text(counts: Mapping[str, int]) -> str:
     """Return "A: 12; C: 3", the commonest first."""
-    found = sorted(counts.items(), key=lambda item: -item[1])
-    return "; ".join(f"{level}: {n:,}" for level, n in found if n)
+    commonest = sorted(counts.items(), key=lambda item: -item[1])
+    return "; ".join(f"{level}: {n:,}" for level, n in commonest if n)

@@ -6,23 +6,18 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
-from crashstats.present.tables.comparison import BOOTSTRAP_NOTE, metric_columns, score_rows
+from crashstats.present.tables.comparison import BOOTSTRAP_NOTE, paired_differences, scores_table
 
-_METRICS = ("nll", "misclassification", "lift", "auc")
-_AS_ESTIMATE = {
-    "difference": "estimate",
-    "difference_low": "conf_low",
-    "difference_high": "conf_high",
-}
+_METRICS = ("nll", "misclassification", "lift", "auc", "AUC difference")
 
 
 def parameters_table(boosting: pd.DataFrame) -> Table:
     fitted = boosting.iloc[0]
     rows = [
-        Row(["Learning rate", f"{fitted['learning_rate']:g}"]),
+        Row(["Learning rate", formats.stated(fitted["learning_rate"])]),
         Row(["Most leaves in a tree", formats.count(float(fitted["leaves"]))]),
         Row(["Variables tried at each split", formats.count(float(fitted["variables_per_split"]))]),
-        Row(["Share of training rows for each tree", f"{fitted['subsample']:g}"]),
+        Row(["Share of training rows for each tree", formats.stated(fitted["subsample"])]),
         Row(["Number of trees", formats.count(float(fitted["trees"]))]),
     ]
     how = "chosen by cross-validation within the training rows"
@@ -59,11 +54,8 @@ def sensitivity_table(
         "recoded": coding,
         "recoded_prepared": f"{coding} and preparation",
     }
-    scores = sensitivity.rename(columns={"protocol": "model"})
-    gains = scores[scores["metric"] == "auc"].drop(columns=["estimate", "conf_low", "conf_high"])
-    gains = gains.rename(columns=_AS_ESTIMATE).assign(metric="AUC difference")
-    shown = [*_METRICS, "AUC difference"]
-    rows = score_rows(pd.concat([scores, gains]), shown, names.__getitem__)
+    gains = paired_differences(sensitivity[sensitivity["metric"] == "auc"])
+    scores = pd.concat([sensitivity, gains.assign(metric="AUC difference")])
     fit = protocols[protocols["protocol"] == "prepared"].iloc[0]
     notes = [
         f"{BOOTSTRAP_NOTE} The difference is from the first row, and paired.",
@@ -74,5 +66,5 @@ def sensitivity_table(
         "Probabilities are corrected back to the true class shares, except where stated.",
     ]
     caption = f"{labels.outcome}: boosting under other protocols, on the same test rows"
-    columns = [Column("Protocol", "left"), *metric_columns(shown)]
-    return Table(caption, columns, rows, notes, ["sensitivity", "protocols"])
+    sources = ["sensitivity", "protocols"]
+    return scores_table(scores, caption, notes, sources, _METRICS, "protocol", names.__getitem__)

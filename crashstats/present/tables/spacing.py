@@ -7,21 +7,22 @@ import pandas as pd
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
 from crashstats.present.rules import rule_words
-from crashstats.present.tables.comparison import BOOTSTRAP_NOTE, model_name
+from crashstats.present.tables.comparison import (
+    BOOTSTRAP_NOTE,
+    METRIC_NAMES,
+    metric_columns,
+    model_name,
+    score_rows,
+)
 
-_SCORES = {
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "f2": "F2",
-}
+_SCORES = ("accuracy", "precision", "recall", "f1", "f2")
 _CELLS = {
     "true_positives": "TP",
     "false_negatives": "FN",
     "false_positives": "FP",
     "true_negatives": "TN",
 }
+_RANGE = ("from", "to")
 _TRIVIAL = [("always", "accuracy"), ("always", "f1"), ("always", "f2"), ("never", "accuracy")]
 
 
@@ -48,16 +49,14 @@ def scenarios_table(scenarios: pd.DataFrame, severe: str) -> Table:
 def scores_table(scores: pd.DataFrame, severe: str) -> Table:
     rows = []
     for metres, own in scores.groupby("spacing_m"):
-        found = own.set_index(["model", "metric"])
-        tree = [found.loc["cart", metric] for metric in _SCORES]
-        values = [*(score.estimate for score in tree), *found.estimate[_TRIVIAL]]
-        rows.append(Row([formats.count(metres), *map(formats.number, values)]))
-        limits = (formats.interval(score.conf_low, score.conf_high) for score in tree)
-        rows.append(Row(["", *("" if text == formats.MISSING else f"({text})" for text in limits)]))
-    short = _SCORES | {"accuracy": "Acc."}
+        tree = own[own.model == "cart"]
+        estimates, intervals = score_rows([formats.count(metres)], tree, _SCORES, 2)
+        trivial = own.set_index(["model", "metric"]).estimate[_TRIVIAL]
+        rows += [Row([*estimates.cells, *map(formats.number, trivial)]), intervals]
+    short = METRIC_NAMES | {"accuracy": "Acc."}
     columns = [
         Column("Spacing, m"),
-        *(Column(name, "center", "Tree") for name in _SCORES.values()),
+        *metric_columns(_SCORES, "Tree"),
         *(Column(short[metric], spanner=model.capitalize()) for model, metric in _TRIVIAL),
     ]
     note = (
@@ -114,10 +113,12 @@ def recurring_table(recurring: pd.DataFrame, severe: str, labels: Labels) -> Tab
     rows = []
     for _, rule in recurring.groupby("rule"):
         first = rule.iloc[0]
-        rates = (formats.percent(rate, sign="") for rate in (first.rate_low, first.rate_high))
-        reach = formats.interval(first.from_m, first.to_m, 0)
+        low, high = map(formats.points, (first.rate_low, first.rate_high))
+        reach = formats.span(formats.count(first.from_m), formats.count(first.to_m), _RANGE)
         words = rule_words(rule.itertuples(), labels)
-        rows.append(Row([words, formats.count(first.spacings), reach, formats.span(*rates)]))
+        rows.append(
+            Row([words, formats.count(first.spacings), reach, formats.span(low, high, _RANGE)])
+        )
     columns = [
         Column("Rule", "left"),
         Column("Trees"),
@@ -148,8 +149,8 @@ def windows_table(windows: pd.DataFrame) -> Table:
     rows = []
     for (buffer, window), own in windows.groupby(["buffer_min", "window_min"], sort=False):
         first, scores = own.iloc[0], own.set_index("metric").loc[["balanced_accuracy", "f2"]]
-        cells = [f"{buffer:g}", f"{window:g}", formats.count(first.n), formats.count(first.leaves)]
-        cells += [formats.number(first.traffic_importance, 1)]
+        cells = [formats.stated(buffer), formats.stated(window), formats.count(first.n)]
+        cells += [formats.count(first.leaves), formats.number(first.traffic_importance, 1)]
         cells += [
             formats.estimate(s.estimate, s.conf_low, s.conf_high) for s in scores.itertuples()
         ]

@@ -13,12 +13,12 @@ Record = dict[str, Any]
 
 def by_variable(frame: pd.DataFrame) -> dict[str, list[Record]]:
     """Return each variable's rows, in the frame's order. A number's `level` is ""."""
-    found: dict[str, list[Record]] = {}
+    records: dict[str, list[Record]] = {}
     for record in frame.to_dict("records"):
         level = record.get("level")
         record["level"] = "" if pd.isna(level) else str(level)
-        found.setdefault(str(record["variable"]), []).append(record)
-    return found
+        records.setdefault(str(record["variable"]), []).append(record)
+    return records
 
 
 def grouped(variables: Iterable[str], labels: Labels) -> dict[str, list[str]]:
