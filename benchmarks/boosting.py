@@ -38,8 +38,8 @@ def boosting(bench: Bench) -> Iterator[Timing]:
         ours, cost = traced(partial(_fit, train, 0))
         theirs, peer_cost = timed(partial(_lightgbm, train, 0))
         if crashes.name == "CRSS 2018":
-            found = [_refitted_aucs(crashes.frame, seed) for seed in _SEEDS]
-            check = _no_worse("mean test AUC", *np.mean(found, axis=0), tolerance=0.002)
+            aucs = [_refitted_aucs(crashes.frame, seed) for seed in _SEEDS]
+            check = _no_worse("mean test AUC", *np.mean(aucs, axis=0), tolerance=0.002)
         else:  # one split, so its noise is allowed for
             noise = 0.002 + 0.5 / np.sqrt(len(test))
             check = _no_worse("test AUC", *_aucs(ours, theirs, test), tolerance=noise)
@@ -102,8 +102,8 @@ def _booster(sample: Sample) -> lightgbm.Booster:
 
 
 def _surfaces(frames: tuple, sample: Sample, asked: list[tuple]) -> list[np.ndarray]:
-    found = Dependence(Ensemble(*frames), sample)
-    return [(found.single if len(grids) == 1 else found.pair)(*grids) for grids in asked]
+    model = Dependence(Ensemble(*frames), sample)
+    return [(model.single if len(grids) == 1 else model.pair)(*grids) for grids in asked]
 
 
 class _LogOdds(RegressorMixin, BaseEstimator):
@@ -135,8 +135,8 @@ def _brute_force(
             )
             for grid in grids
         }
-        found = partial_dependence(model, rows, list(values), custom_values=values, method="brute")
-        return found["average"].ravel()
+        brute = partial_dependence(model, rows, list(values), custom_values=values, method="brute")
+        return brute["average"].ravel()
 
     some = slice(None, None, _BRUTE_FORCE_STEP)
     theirs, cost = timed(lambda: np.concatenate([surface(grids) for grids in asked[some]]))

@@ -37,14 +37,14 @@ def mlp(_: Bench) -> Iterator[Timing]:
 
 def _over_splits(fit: Callable[[pd.DataFrame, int], Any]) -> tuple[float, float]:
     """Return the mean seconds and validation loss."""
-    found = []
+    by_split = []
     for seed in range(_SPLITS):
         rows = cases()[[*FAULTS, "category"]].sample(frac=1, random_state=seed)
         train, test = rows[:_TRAINING_CASES], rows[_TRAINING_CASES:]
         model, cost = timed(partial(fit, train, seed))
         loss = log_loss(test["category"], model.predict_proba(test[list(FAULTS)]))
-        found.append((cost.seconds, loss))
-    return tuple(np.mean(found, axis=0))
+        by_split.append((cost.seconds, loss))
+    return tuple(np.mean(by_split, axis=0))
 
 
 def _ours(train: pd.DataFrame, seed: int) -> Any:

@@ -21,7 +21,7 @@ from crashstats.models.perceptron.conformal import (
     compare_classes,
 )
 from crashstats.models.perceptron.hyperparameters import Hyperparameters, Resampling
-from crashstats.models.perceptron.influence import influence, usual_values
+from crashstats.models.training.importance import permutation_importance
 from crashstats.present.exhibits import Table
 from crashstats.present.figures import classes as figures
 from crashstats.present.figures import theme
@@ -73,8 +73,7 @@ class MlpResult(Result):
 
     def influence(self) -> pd.DataFrame:
         """Return each variable's permutation importance, the largest first."""
-        usual = usual_values(self.compared.train)
-        return influence(self.conformal.network, usual, self._test, self._resamples)
+        return permutation_importance(self.conformal.network, self._test, self._resamples, seed=1)
 
     def plot(self, kind: str = "roc") -> "Figure":
         """Return the "roc" curves, the "triage" curve, or each variable's "influence"."""

@@ -1,10 +1,12 @@
 """What every fitted model offers."""
 
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 import pandas as pd
 
 from crashstats.core.design import Floats
+from crashstats.errors import DataError, suggestion
 
 
 class Classifier(Protocol):
@@ -16,3 +18,9 @@ class Classifier(Protocol):
         Probabilities refer to the training rows' own class shares, whatever priors were used.
         """
         ...
+
+
+def require_settings(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise DataError(f'"{name}" is not a setting of this model. {suggestion(name, known)}')

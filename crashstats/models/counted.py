@@ -11,6 +11,12 @@ from crashstats.core.patterns import collapse
 from crashstats.core.sample import Sample
 
 
+def effective_rows(sample: Sample) -> float:
+    """Return Kish's effective sample size."""
+    weights = sample.weights
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
 @dataclass(frozen=True)
 class Counted:
     """`counts` has a row for each row of `predictors`, and a column for each class."""
@@ -21,12 +27,8 @@ class Counted:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         """Return the distinct rows. Weights are scaled to sum to Kish's effective sample size."""
-        patterns, classes, weights = (
-            collapse(sample.predictors),
-            len(sample.classes),
-            sample.weights,
-        )
-        scaled = weights * (weights.sum() / (weights @ weights))
+        patterns, classes = collapse(sample.predictors), len(sample.classes)
+        scaled = sample.weights * (effective_rows(sample) / sample.weights.sum())
         cells = np.bincount(patterns.of_row * classes + sample.y, scaled, len(patterns) * classes)
         counts = cells.astype(float).reshape(-1, classes)
         used = counts.any(axis=1)

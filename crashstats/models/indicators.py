@@ -48,3 +48,14 @@ class Indicators:
             else:
                 matrix[:, index] = column.isna() if role == "unknown" else column.fillna(fill)
         return matrix
+
+
+def standards(inputs: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Return each column's centre and scale. A 0/1 column's commoner value becomes its zero."""
+    mean = np.average(inputs, axis=0, weights=weights)
+    centre, scale = mean.round(9).round(), np.ones_like(mean)
+    numbers = ((inputs != 0) & (inputs != 1)).any(axis=0)
+    spread = np.average((inputs[:, numbers] - mean[numbers]) ** 2, axis=0, weights=weights) ** 0.5
+    centre[numbers] = mean[numbers]
+    scale[numbers] = np.where(np.ptp(inputs[:, numbers], axis=0) > 0, 2 * spread, np.inf)
+    return centre, scale

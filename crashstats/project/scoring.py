@@ -11,7 +11,7 @@ from crashstats.descriptive.precedents import look_up
 from crashstats.documents.findings import Findings
 from crashstats.errors import StudyError, listed
 from crashstats.models.classifier import Classifier
-from crashstats.models.perceptron.influence import case_effects
+from crashstats.models.perceptron.case_effects import case_effects
 from crashstats.models.perceptron.perceptron import Perceptron
 from crashstats.present.tables.audit import counts_text
 from crashstats.present.tables.cases import main_facts
@@ -109,7 +109,7 @@ def _tree_model(findings: Findings) -> tuple[Classifier, list[str]]:
         from crashstats.models.boosting.ensemble import Ensemble
 
         ensemble = Ensemble.from_frames(_stored(findings, "gbdt_"))
-        return ensemble, list(ensemble.axes)
+        return ensemble, list(ensemble.levels)
     from crashstats.models.cart.tree import Cart
 
     tree = Cart.from_frames(_stored(findings, "cart_"))
@@ -118,11 +118,11 @@ def _tree_model(findings: Findings) -> tuple[Classifier, list[str]]:
 
 def _probabilities(findings: Findings, model: Classifier, cases: pd.DataFrame) -> pd.DataFrame:
     classes = list(findings["outcome"]["level"])
-    found = model.predict_proba(cases)
+    probabilities = model.predict_proba(cases)
     if len(classes) == 2:
-        columns = {"probability_of": classes[1], "probability": found[:, 1]}
+        columns = {"probability_of": classes[1], "probability": probabilities[:, 1]}
     else:
-        columns = {f"probability:{level}": found[:, k] for k, level in enumerate(classes)}
+        columns = {f"probability:{level}": probabilities[:, k] for k, level in enumerate(classes)}
     return pd.DataFrame(columns, cases.index).assign(refer="no", reason=None)
 
 

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import crashstats as cs
 from crashstats.core.sample import make_sample
-from crashstats.models.forest import fit_forest
+from crashstats.models.registry import FITTERS
 from crashstats.models.regression.classifier import fit_logit
 
 VARIABLES = ["light", "road", "speed", "age", "month"]
@@ -39,11 +39,11 @@ def test_the_logit_predicts_as_statsmodels_does(outcome):
 def test_the_forest_recovers_planted_probabilities():
     data = planted(20_000)
     sample = make_sample(data, "fled", ["light", "road", "speed"])
-    found = fit_forest(sample, seed=1).predict_proba(sample.predictors)[:, 1]
+    found = FITTERS["forest"](sample, seed=1).predict_proba(sample.predictors)[:, 1]
     assert np.abs(found - expit(planted_log_odds(data))).mean() < 0.015
 
 
-@pytest.mark.parametrize("fit", [fit_logit, fit_forest])
+@pytest.mark.parametrize("fit", [fit_logit, FITTERS["forest"]])
 def test_weights_move_the_fitted_rate(fit):
     data = planted(3000).assign(weight=lambda d: 1 + 4 * d["fled"])
     sample = make_sample(data, "fled", ["month"], design=cs.Design(weights="weight"))

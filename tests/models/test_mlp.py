@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from crashstats import CrashstatsError, Design
 from crashstats.core.sample import make_sample
 from crashstats.models.counted import Counted
-from crashstats.models.perceptron.estimator import MarquardtClassifier
+from crashstats.models.perceptron import MarquardtClassifier
 from crashstats.models.perceptron.loss import Network
 from crashstats.models.perceptron.marquardt import minimise
 from crashstats.models.perceptron.perceptron import Perceptron, fit_mlp

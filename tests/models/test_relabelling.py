@@ -7,8 +7,8 @@ import pytest
 from crashstats.core.sample import make_sample
 from crashstats.data.examples.responsibility import FAULTS, cases
 from crashstats.inference.resamples import Resamples
+from crashstats.models.perceptron.case_effects import case_effects, usual_values
 from crashstats.models.perceptron.hyperparameters import Hyperparameters
-from crashstats.models.perceptron.influence import case_effects, influence, usual_values
 from crashstats.models.perceptron.relabelling import (
     Retrained,
     Round,
@@ -21,6 +21,7 @@ from crashstats.models.training.cross_fitting import (
     out_of_fold,
     repeated_scores,
 )
+from crashstats.models.training.importance import permutation_importance
 
 SAMPLE = make_sample(cases().astype(str), "category", list(FAULTS))
 
@@ -93,7 +94,9 @@ def test_effects_and_influence_equal_those_of_substituting_each_training_value()
     network, usual, rows = Hyperparameters()(sample, seed=0), usual_values(sample), np.arange(100)
     own = network.predict_proba(sample.predictors)[rows, sample.y]
     effects = case_effects(network, usual, sample.predictors, sample.y)
-    rises = influence(network, usual, sample, Resamples.draw(sample, 0)).set_index("variable")
+    rises = permutation_importance(network, sample, Resamples.draw(sample, 0), seed=0).set_index(
+        "variable"
+    )
     for name, column in sample.predictors.items():
         shifted = (sample.predictors.assign(**{name: column.array[(rows + s) % 100]}) for s in rows)
         others = np.array([network.predict_proba(frame)[rows, sample.y] for frame in shifted])

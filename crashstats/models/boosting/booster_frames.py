@@ -36,15 +36,18 @@ def booster_frames(
     roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     leaves = []
     for tree, root in enumerate(roots or [{"leaf_value": 0.0}] * len(start)):
-        values: list[float] = []
-        reader.walk(root, tree, values)
+        own: list[Node] = []
+        reader.walk(root, tree, own)
         shift = start[tree] if tree < len(start) else 0
-        leaves += [(tree, tree % len(start), i, value + shift) for i, value in enumerate(values)]
+        leaves += [
+            (tree, tree % len(start), i, leaf["leaf_value"] + shift, _weight(leaf))
+            for i, leaf in enumerate(own)
+        ]
     variables = [(name, level) for name in predictors for level in reader.levels[name] or [None]]
     return (
         pd.DataFrame(variables, columns=["variable", "level"], dtype="str"),
         pd.DataFrame(reader.splits, columns=list(_SPLIT_TYPES)).astype(_SPLIT_TYPES),
-        pd.DataFrame(leaves, columns=["tree", "output", "leaf", "value"]),
+        pd.DataFrame(leaves, columns=["tree", "output", "leaf", "value", "cover"]),
     )
 
 
@@ -59,16 +62,16 @@ class _Reader:
         self.splits: list[tuple[Any, ...]] = []
         self.left_side = cache(self._left_side)  # the same few splits recur in tree after tree
 
-    def walk(self, node: Node, tree: int, values: list[float]) -> None:
-        """Add the node's leaves to `values`, left to right, and note its splits."""
+    def walk(self, node: Node, tree: int, leaves: list[Node]) -> None:
+        """Add the node's leaves to `leaves`, left to right, and note its splits."""
         if "leaf_value" in node:
-            values.append(node["leaf_value"])
+            leaves.append(node)
             return
-        first = len(values)
-        self.walk(node["left_child"], tree, values)
-        right = len(values)
-        self.walk(node["right_child"], tree, values)
-        place = (first, right, len(values))
+        first = len(leaves)
+        self.walk(node["left_child"], tree, leaves)
+        right = len(leaves)
+        self.walk(node["right_child"], tree, leaves)
+        place = (first, right, len(leaves))
         self.splits.append(
             (tree, node["split_index"], *self._rule(node), *place, node["split_gain"])
         )
@@ -91,4 +94,4 @@ class _Reader:
 
 
 def _weight(node: Node) -> float:
-    return float(node["leaf_weight"] if "leaf_value" in node else node["internal_weight"])
+    return float(node.get("leaf_weight", 0) if "leaf_value" in node else node["internal_weight"])

@@ -1,64 +1,56 @@
 """Exact partial dependence of boosted trees on the log-odds scale, and interaction strength.
 
 Partial dependence is the weighted mean prediction when every row is given the same value
-(Friedman 2001). A tree sees a row only through its turns, so the rows are counted once by their
-turns in each tree, and nothing is ever predicted on modified rows.
+(Friedman 2001). A leaf that admits the value adds its own value, times the share of the rows that
+meet its other conditions. So nothing is ever predicted on modified rows.
 """
 
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from crashstats.core.design import Floats, Integers
-from crashstats.core.patterns import Patterns, collapse
 from crashstats.core.sample import Sample
-from crashstats.models.boosting.ensemble import Bins, Bits, Ensemble, look_up
-
-
-def binned_patterns(model: Ensemble, predictors: pd.DataFrame) -> tuple[Bins, Patterns]:
-    """Return the bins of the rows that the model can tell apart, and each row's pattern."""
-    bins = model.bins(predictors)
-    factors = {
-        name: pd.Categorical.from_codes(found, range(len(model.axes[name].turns)), validate=False)
-        for name, found in bins.items()
-    }
-    patterns = collapse(pd.DataFrame(factors, copy=False))
-    return {name: found[patterns.first] for name, found in bins.items()}, patterns
+from crashstats.models.boosting.ensemble import Ensemble, centred
+from crashstats.models.boosting.regions import Regions
+from crashstats.models.training.importance import strongest_first
 
 
 class Dependence:
-    """A two-class model's partial dependence over the rows of a sample."""
+    """A model's partial dependence over the rows of a sample. Pairs need two classes.
+
+    `cover` is each leaf's share of the rows, and `effects` each variable's dependence less the
+    `mean` score, with a row for each bin and a column for each output.
+    """
 
     def __init__(self, model: Ensemble, sample: Sample) -> None:
-        self.model = model
-        self.bins, patterns = binned_patterns(model, sample.predictors)
-        self.weights = patterns.total(sample.weights) / sample.weights.sum()
-        trees, width = model.outputs.shape
-        shares = np.zeros(trees * width)
-        for rows, turns in model.turns(self.bins):
-            cells = (turns + np.arange(trees) * width).ravel()
-            np.add.at(shares, cells, np.repeat(self.weights[rows], trees))
-        self.shares = shares.reshape(trees, width)
-        self.tree_means = (self.shares * model.outputs).sum(axis=1)
-        # Each variable's effect in each bin and tree, measured from that tree's mean.
+        self.model, self.regions = model, Regions(model, sample)
+        self.axes = self.regions.axes
+        output, value = (model.leaves[name].to_numpy() for name in ("output", "value"))
+        self.values = centred(np.eye(model.outputs)[output] * value[:, None])
+        (_, self.cover), *singles = self.regions.shares([(), *combinations(self.axes, 1)])
+        self._singles = dict(zip(self.axes, singles, strict=True))
+        self.mean = self.cover @ self.values
         self.effects = {
-            name: look_up(self._averaged(np.arange(trees), axis.own), axis.turns) - self.tree_means
-            for name, axis in model.axes.items()
+            name: self._moved(name, leaves) @ self.values[leaves]
+            for name, (leaves, _) in self._singles.items()
         }
 
     def single(self, values: pd.Series) -> Floats:
-        """Return the log-odds at each value of the variable that `values` is named after."""
-        by_bin = self.tree_means.sum() + self.effects[values.name].sum(axis=1)
-        return np.asarray(by_bin[self.model.axes[values.name].bins(values)])
+        """Return each output (columns) at each value of the variable that `values` is named after.
+
+        With many classes an output is a class's log-probability, less the mean of all of them.
+        """
+        bins = self.axes[values.name].bins(values)
+        return np.asarray(self.mean + self.effects[values.name][bins])
 
     def pair(self, first: pd.Series, second: pd.Series) -> Floats:
         """Return the log-odds with a row for each of `first` and a column for each of `second`."""
-        rows, columns = (self.model.axes[v.name].bins(v) for v in (first, second))
+        rows, columns = (self.axes[v.name].bins(v) for v in (first, second))
         joint = self._joint(first.name, second.name)[np.ix_(rows, columns)]
-        return np.asarray(
-            joint + self.single(first)[:, None] + self.single(second) - self.tree_means.sum()
-        )
+        return np.asarray(joint + self.single(first) + self.single(second).T - self.mean)
 
     def interactions(self) -> pd.DataFrame:
         """Return every pair, strongest first.
@@ -68,48 +60,37 @@ class Dependence:
         the root mean square of the pair's dependence. H can be large for a pair that hardly
         matters, so it does not set the order.
         """
-        rows = [(a, b, *self._strength(a, b)) for a, b in combinations(self.model.axes, 2)]
+        rows = [(a, b, *self._strength(a, b)) for a, b in combinations(self.axes, 2)]
         frame = pd.DataFrame(rows, columns=["variable", "other", "estimate", "h_statistic"])
-        frame = frame.astype({"variable": "str", "other": "str", "estimate": float})
-        return strongest_first(frame, "estimate")
+        return strongest_first(frame.astype({"variable": "str", "other": "str", "estimate": float}))
 
     def _strength(self, first: str, second: str) -> tuple[float, float]:
-        joint = self._joint(first, second)
-        cell = self.bins[first].astype(np.intp) * joint.shape[1] + self.bins[second]
-        shares = np.bincount(cell, self.weights, joint.size).astype(float)
-        whole = joint + self.effects[first].sum(axis=1)[:, None] + self.effects[second].sum(axis=1)
+        joint, bins = self._joint(first, second), self.regions.bins
+        cell = bins[first].astype(np.intp) * joint.shape[1] + bins[second]
+        shares = np.bincount(cell, self.regions.weights, joint.size).astype(float)
+        whole = joint + self.effects[first] + self.effects[second].T
         spread, total = (_deviation(values.ravel(), shares) for values in (joint, whole))
         return spread, spread / total if total else 0.0
 
+    def _moved(self, name: str, leaves: Integers) -> Floats:
+        """Return the change in each leaf's share (columns) when all rows are put in each bin."""
+        own, shares = self._singles[name]
+        others = shares[np.searchsorted(own, leaves)]
+        return np.asarray(self.axes[name].admitted(leaves) * others - self.cover[leaves])
+
+    @cached_property
+    def _pairs(self) -> dict[frozenset[str], tuple[Integers, Floats]]:
+        pairs = list(combinations(self.axes, 2))
+        return dict(zip(map(frozenset, pairs), self.regions.shares(pairs), strict=True))
+
     def _joint(self, first: str, second: str) -> Floats:
-        """Return what the pair adds to its single effects. Only trees with both add anything."""
-        a, b = self.model.axes[first], self.model.axes[second]
-        trees = np.flatnonzero((a.own > 0) & (b.own > 0))
-        joint = np.zeros((len(a.turns), len(b.turns)))
-        averaged = self._averaged(trees, (a.own | b.own)[trees])
-        for tree, outputs in zip(trees, averaged, strict=True):
-            joint += outputs[a.turns[:, tree, None] | b.turns[:, tree]]
-        singles = [self.effects[name][:, trees].sum(axis=1) for name in (first, second)]
-        return np.asarray(joint - singles[0][:, None] - singles[1] - self.tree_means[trees].sum())
-
-    def _averaged(self, trees: Integers, fixed: Bits) -> Floats:
-        """Return each tree's mean output when the `fixed` turns are set and the rest are rows'."""
-        others = _summed_over(self.shares[trees], fixed)
-        return _summed_over(others * self.model.outputs[trees], ~fixed)
-
-
-def strongest_first(frame: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Return the rows by falling `column`. Values equal to nine decimals keep their order."""
-    order = np.argsort(-frame[column].to_numpy(float).round(9), kind="stable")
-    return frame.iloc[order].reset_index(drop=True)
-
-
-def _summed_over(table: Floats, bits: Bits) -> Floats:
-    """Return each cell summed with those of its row that differ from it only in that row's bits."""
-    turns = np.arange(table.shape[1])
-    for split in range(table.shape[1].bit_length() - 1):
-        table = table + table[:, turns ^ (1 << split)] * (bits[:, None] >> split & 1)
-    return table
+        """Return what the pair adds to its single effects. Only leaves with both add anything."""
+        leaves, shares = self._pairs[frozenset((first, second))]
+        values = self.values[leaves, 0]
+        a, b = (self.axes[name].admitted(leaves) for name in (first, second))
+        both = (a * (shares * values)) @ b.T - self.cover[leaves] @ values
+        singles = [self._moved(name, leaves) @ values for name in (first, second)]
+        return np.asarray(both - singles[0][:, None] - singles[1])
 
 
 def _deviation(values: Floats, shares: Floats) -> float:

@@ -1,52 +1,20 @@
-"""A sum of small trees, held as plain frames and evaluated by table look-up.
+"""Boosted trees: plain frames to store and explain, and LightGBM's booster to predict."""
 
-The turns that a row takes at every split of a tree, one bit each, fix its leaf. Each variable
-sets its own bits, so replacing a variable's value means replacing only those bits. Prediction,
-permutation and partial dependence all rest on that.
-"""
-
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
 from crashstats.core.design import Floats, Integers
+from crashstats.models.boosting.booster_text import booster_text
+from crashstats.models.boosting.library import load_lightgbm
 
-MOST_LEAVES = 12
-Bits = NDArray[np.unsignedinteger]
-Bins = dict[str, Integers]
-_BLOCK_CELLS = 200_000
-
-
-@dataclass(frozen=True)
-class Axis:
-    """One variable's bins: its levels, or the spans between its thresholds, and then unknown.
-
-    `turns` has a row for each bin and a column for each tree, with a bit set for each split on
-    this variable that sends the bin left. `own` has the bits of all such splits.
-    """
-
-    levels: list[str] | None
-    thresholds: Floats
-    turns: Bits
-    own: Bits
-
-    def bins(self, column: pd.Series) -> Integers:
-        """Return each value's bin. Levels are matched by name, and a new one counts as unknown."""
-        if self.levels is not None:
-            position = {level: index for index, level in enumerate(self.levels)}
-            factor = pd.Categorical(column.array, copy=False)
-            known = [position.get(name, len(position)) for name in factor.categories.tolist()]
-            return np.asarray(np.array([*known, len(position)], np.int16)[factor.codes])
-        values = column.to_numpy(float, na_value=np.nan)
-        found = np.searchsorted(self.thresholds, values)
-        return np.where(np.isnan(values), len(self.turns) - 1, found).astype(np.int16)
+if TYPE_CHECKING:
+    from lightgbm import Booster
 
 
 @dataclass(frozen=True)
@@ -58,7 +26,7 @@ class Ensemble:
     to: the event's log-odds, or with more than two classes each class's score. A row of `splits`
     sends to the leaves from `first_leaf` up to `right_leaf` those values that are at most
     `threshold`, or are among `left_levels` (a JSON list), and the rest to those from there up to
-    `end_leaf`.
+    `end_leaf`. A leaf's `cover` is the summed curvature of the loss over the rows that grew it.
     """
 
     variables: pd.DataFrame
@@ -73,77 +41,81 @@ class Ensemble:
         return cls(frames["variables"], frames["splits"], frames["leaves"])
 
     @property
+    def outputs(self) -> int:
+        """The number of scores: one for two classes, and otherwise one for each."""
+        return int(self.leaves["output"].max()) + 1
+
+    @property
     def rounds(self) -> int:
         """The number of boosting rounds: with two classes, the number of trees."""
-        return int(len(self.outputs) // (self.leaves["output"].max() + 1))
+        return (int(self.leaves["tree"].max()) + 1) // self.outputs
 
     @cached_property
-    def outputs(self) -> Floats:
-        """The value of each tree (rows) for each set of turns (columns)."""
-        tree, leaf = (self.leaves[name].to_numpy(int) for name in ("tree", "leaf"))
-        values = np.zeros((tree.max() + 1, leaf.max() + 1))
-        values[tree, leaf] = self.leaves["value"]
-        turns = np.arange(2 ** leaf.max())
-        reachable = np.full((len(values), len(turns)), 2 ** values.shape[1] - 1)
-        columns = ["tree", "split", "first_leaf", "right_leaf", "end_leaf"]
-        tree, split, first, right, end = self.splits[columns].to_numpy(int).T[:, :, None]
-        barred = np.where(turns >> split & 1, 2**end - 2**right, 2**right - 2**first)
-        np.bitwise_and.at(reachable, tree[:, 0], ~barred)
-        reached = np.bitwise_count((reachable & -reachable) - 1)
-        return np.take_along_axis(values, reached.astype(np.intp), axis=1)
-
-    @cached_property
-    def axes(self) -> dict[str, Axis]:
+    def levels(self) -> dict[str, list[str]]:
+        """Each variable's levels. A number has none."""
         by_variable = self.variables.groupby("variable", sort=False)["level"]
-        return {name: self._axis(name, list(levels.dropna())) for name, levels in by_variable}
+        return {name: list(levels.dropna()) for name, levels in by_variable}
 
-    def _axis(self, name: str, levels: list[str]) -> Axis:
-        splits = self.splits[self.splits["variable"] == name]
-        cuts = splits["threshold"].to_numpy(float)
-        thresholds = np.unique(cuts[~np.isnan(cuts)])
-        left = np.append(thresholds, np.inf)[:, None] <= cuts
-        if levels:
-            sets = [set(json.loads(text)) for text in splits["left_levels"].tolist()]
-            left = np.array([[level in chosen for chosen in sets] for level in levels], bool)
-        left = np.vstack([left, splits["unknown_left"].to_numpy(bool), np.ones(len(splits), bool)])
-        trees, width = self.outputs.shape
-        bits = np.zeros((trees, len(left)), np.min_scalar_type(width - 1))
-        set_bits = (left << splits["split"].to_numpy(int)).T.astype(bits.dtype)
-        np.bitwise_or.at(bits, splits["tree"].to_numpy(int), set_bits)
-        return Axis(levels or None, thresholds, bits.T[:-1].copy(), bits[:, -1].copy())
+    @cached_property
+    def booster(self) -> "Booster":
+        """LightGBM's model of these trees, which takes the rows of `matrix`.
 
-    def bins(self, predictors: pd.DataFrame) -> Bins:
-        return {name: axis.bins(predictors[name]) for name, axis in self.axes.items()}
+        It is loaded from the frames, so a fresh model and a stored one predict by one route. The
+        booster that grew the trees lacks the starting scores, and any imputation or correction.
+        """
+        text = booster_text(self.levels, self.splits, self.leaves)
+        booster: Booster = load_lightgbm().Booster(model_str=text)
+        return booster
 
-    def turns(self, bins: Bins, trees: Integers | None = None) -> Iterator[tuple[slice, Bits]]:
-        """Yield blocks of rows, with each row's turns in each tree, or in each of `trees`."""
-        (first, table), *others = (
-            (bins[name], axis.turns if trees is None else axis.turns.take(trees, axis=1))
-            for name, axis in self.axes.items()
-        )
-        step = _BLOCK_CELLS // (table.shape[1] + 1) + 1
-        for start in range(0, len(first), step):
-            rows = slice(start, start + step)
-            turns = table.take(first[rows], axis=0)
-            for found, more in others:
-                turns |= more.take(found[rows], axis=0)
-            yield rows, turns
+    def matrix(self, predictors: pd.DataFrame) -> Floats:
+        """Return the rows as the booster takes them."""
+        matrix = np.empty((len(predictors), len(self.levels)))
+        for index, (name, levels) in enumerate(self.levels.items()):
+            column = predictors[name]
+            matrix[:, index] = level_codes(column, levels) if levels else as_numbers(column)
+        return matrix
 
     def scores(self, predictors: pd.DataFrame) -> Floats:
         """Return the log-odds of the event, or each class's score, as columns."""
-        width = int(self.leaves["output"].max()) + 1
-        scores = np.empty((len(predictors), width))
-        for rows, turns in self.turns(self.bins(predictors)):
-            scores[rows] = look_up(self.outputs, turns).reshape(len(turns), -1, width).sum(axis=1)
-        return scores
+        scores = self.booster.predict(self.matrix(predictors), raw_score=True, num_threads=1)
+        return np.reshape(scores, (len(predictors), self.outputs))
 
     def predict_proba(self, predictors: pd.DataFrame) -> Floats:
         scores = self.scores(predictors)
-        if scores.shape[1] == 1:
+        if self.outputs == 1:
             return np.asarray(special.expit(scores * [-1, 1]))
         return np.asarray(special.softmax(scores, axis=1))
 
+    def shap_values(self, predictors: pd.DataFrame) -> Floats:
+        """Return rows by outputs by variables, then the expected score. They sum to `scores`.
 
-def look_up(outputs: Floats, turns: Bits) -> Floats:
-    """Return each tree's output for turns whose last axis runs over the trees."""
-    return np.asarray(outputs.ravel().take(turns + np.arange(len(outputs)) * outputs.shape[1]))
+        This is TreeSHAP (Lundberg et al. 2020), which averages over branches by leaves' `cover`.
+        """
+        values = self.booster.predict(self.matrix(predictors), pred_contrib=True, num_threads=1)
+        return np.reshape(values, (len(predictors), self.outputs, len(self.levels) + 1))
+
+    def gain_shares(self) -> Floats:
+        """Return each variable's share of the loss removed by all splits (Friedman 2001)."""
+        gains = self.splits.groupby("variable")["gain"].sum()
+        gains = gains.reindex(list(self.levels), fill_value=0)
+        return np.asarray(gains / (gains.sum() or 1), dtype=float)
+
+
+def level_codes(column: pd.Series, levels: list[str]) -> Integers:
+    """Return each value's place among the levels, from 1. Unknown, or a new level, is 0."""
+    position = {level: code for code, level in enumerate(levels, 1)}
+    factor = pd.Categorical(column.array, copy=False)
+    codes = [position.get(name, 0) for name in factor.categories.tolist()]
+    return np.asarray(np.array([*codes, 0], np.int16)[factor.codes])
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    return np.asarray(column.to_numpy(float, na_value=np.nan))
+
+
+def centred(scores: Floats) -> Floats:
+    """Return scores (on axis 1) less their mean over the classes. A log-odds is left alone.
+
+    Adding the same to every class's score changes no probability, so only these are identified.
+    """
+    return scores - scores.mean(axis=1, keepdims=True) if scores.shape[1] > 1 else scores

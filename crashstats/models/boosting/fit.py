@@ -9,14 +9,15 @@ import numpy as np
 from crashstats.core.sample import Sample
 from crashstats.errors import DataError
 from crashstats.models.boosting.booster_frames import booster_frames
-from crashstats.models.boosting.ensemble import MOST_LEAVES, Ensemble
+from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.models.boosting.growth import LEAF_ROWS, Growth, Rows
-from crashstats.models.registry import require_settings
+from crashstats.models.classifier import require_settings
 from crashstats.models.training.splits import fold_numbers
 from crashstats.seeds import step_seed
 
 MOST_TREES = 2_000
 FOLDS = 5
+_MOST_LEAVES = 131_072  # LightGBM's own limit
 _PATIENCE = 40
 _LEAST_GAIN = 1e-4  # of the starting loss, within the patience
 _ENOUGH_HELD_OUT = 15_000
@@ -50,7 +51,7 @@ class Settings:
             if not 0 < (value := getattr(self, name)) <= 1:
                 raise DataError(f"{name} is {value}. It must be above 0 and at most 1.")
         for name, value, least, most in (
-            ("leaves", self.leaves, 2, MOST_LEAVES),
+            ("leaves", self.leaves, 2, _MOST_LEAVES),
             ("variables_per_split", self.variables_per_split, 1, 10_000),
             ("trees", 1 if self.trees is None else self.trees, 1, 10_000),
         ):

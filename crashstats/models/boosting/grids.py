@@ -48,7 +48,7 @@ def _numbers(known: pd.Series, most: int) -> np.ndarray:
 
 
 def contrasts(column: pd.Series, grid: Grid, reference: str | None) -> pd.DataFrame:
-    """Return a variable's odds ratios to be: its value `at` each, `against` which, and the `step`.
+    """Return a variable's contrasts. Each sets one value (`at`) `against` another, per `step`.
 
     A level is set against `reference`. A number's ratio is for one unit, averaged between its
     quartiles, or over its range if they are equal. An unknown number is set against the mean.

@@ -9,16 +9,8 @@ from scipy import special
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.patterns import collapse
 from crashstats.core.sample import Sample, is_factor
-from crashstats.errors import CrashstatsError
+from crashstats.models.boosting.library import load_lightgbm
 from crashstats.models.constant import class_shares
-
-try:
-    import lightgbm
-except OSError as error:
-    raise CrashstatsError(
-        "LightGBM could not be loaded. It needs the OpenMP library: on macOS, run "
-        f"`brew install libomp`, and on Debian or Ubuntu, `apt install libgomp1`. ({error})"
-    ) from None
 
 LEAF_ROWS = 10
 _ROWS_A_PATTERN = 1.5  # below this, fitting on counts gains little
@@ -49,7 +41,7 @@ class Rows:
         matrix = np.empty((len(used), len(self.columns)), order="F")
         for index, column in enumerate(self.columns):
             matrix[:, index] = column[used]
-        data = lightgbm.Dataset(
+        data = load_lightgbm().Dataset(
             matrix,
             self.y[used],
             weight=weights[used],
@@ -76,7 +68,7 @@ class Growth:
         elif rows.counted:
             objective = _on_counts(shares, len(rows.y) / len(rows.sample))
         data, counts = rows.dataset(chosen, self.start, params=parameters | objective)
-        self.booster = lightgbm.Booster(parameters | objective, data)
+        self.booster = load_lightgbm().Booster(parameters | objective, data)
         self.rows, self.data = rows, data
         self.splittable = any(data.feature_num_bin(i) > 1 for i in range(len(rows.columns)))
         self.thinned = None

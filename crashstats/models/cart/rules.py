@@ -29,8 +29,8 @@ def _needed(steps: list[Any], column: pd.Series) -> list[tuple[Any, ...]]:
     """Keep the tightest bounds, and name the levels that are left if that is no longer."""
     last = {s.relation: (s.relation, s.level, s.threshold, s.rounded) for s in steps}
     for decisive in (["unknown"], ["is"], [">", "<="]):
-        if found := [last[relation] for relation in decisive if relation in last]:
-            return found
+        if conditions := [last[relation] for relation in decisive if relation in last]:
+            return conditions
     if "is not" not in last:
         return [last["known"]]
     ruled_out = {step.level for step in steps if step.relation == "is not"}

@@ -41,10 +41,10 @@ def check_class_sizes(sample: Sample) -> None:
 
 def compare_classes(models: Mapping[str, Classifier], test: Sample, seed: int) -> Comparison:
     """Return the models' test scores, with balanced accuracy, macro F1 and kappa among them."""
-    found = compare(test, predictions(models, test.predictors), seed=seed)
-    for name, probabilities in found.probabilities.items():
-        found.draws[name] |= overall_draws(test.y, probabilities, found.resamples)
-    return found
+    comparison = compare(test, predictions(models, test.predictors), seed=seed)
+    for name, probabilities in comparison.probabilities.items():
+        comparison.draws[name] |= overall_draws(test.y, probabilities, comparison.resamples)
+    return comparison
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,18 @@
 """The multilayer perceptron, as a scikit-learn classifier trained by Levenberg-Marquardt."""
 
 import warnings
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from numbers import Integral
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from crashstats.core.design import Floats
+from crashstats.models.indicators import standards
 from crashstats.models.perceptron.loss import Network
 from crashstats.models.perceptron.marquardt import minimise
 from crashstats.models.perceptron.memberships import memberships
@@ -34,14 +34,6 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     `coefs_` and `intercepts_` hold the two layers' weights, for inputs on their own scale.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "hidden": [Interval(Integral, 1, None, closed="left")],
-        "penalty": [Interval(Real, 0, None, closed="neither"), None],
-        "restarts": [Interval(Integral, 1, None, closed="left")],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "random_state": ["random_state"],
-    }
-
     def __init__(
         self,
         hidden: int = 5,
@@ -58,16 +50,23 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self._validate_params()
+        self._check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
-        weights = _check_sample_weight(sample_weight, X, ensure_non_negative=True)
+        weights = _frequencies(sample_weight, len(X))
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise ValueError("y has only one class, and two are needed.")
         self.fit_counts(X, np.eye(len(classes))[codes] * weights[:, None])
         self.classes_ = classes
         return self
+
+    def _check_parameters(self) -> None:
+        for name in ("hidden", "restarts", "max_iter"):
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
+                raise ValueError(f"{name} is {value!r}. It must be a whole number from 1.")
+        if self.penalty is not None and not 0 < self.penalty < np.inf:
+            raise ValueError(f"penalty is {self.penalty!r}. It must be above zero, such as 1.")
 
     def fit_counts(self, inputs: Floats, counts: Floats) -> Self:
         """Fit to distinct rows, given how many cases of each class (in columns) each row has."""
@@ -77,16 +76,16 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         network = Network((inputs - centre) / scale, counts, self.hidden, self.penalty_)
         draws = check_random_state(self.random_state)
         starts = draws.normal(scale=0.5, size=(self.restarts, network.size))
-        found = minimise(network, starts, self.max_iter)
-        if not found.settled:
+        best = minimise(network, starts, self.max_iter)
+        if not best.settled:
             message = f"The network had not converged after {self.max_iter} iterations."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        first, second = network.layers(found.at.weights)
+        first, second = network.layers(best.at.weights)
         incoming, outgoing = (first[:, :-1] / scale).T, second @ network.contrasts
         self.coefs_ = [incoming, outgoing[:-1]]
         self.intercepts_ = [first[:, -1] - centre @ incoming, outgoing[-1]]
         self.classes_, self.n_features_in_ = np.arange(counts.shape[1]), inputs.shape[1]
-        self.loss_, self.n_iter_ = found.at.loss, found.iterations
+        self.loss_, self.n_iter_ = best.at.loss, best.iterations
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -100,12 +99,10 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.classes_[highest]
 
 
-def standards(inputs: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Return each column's centre and scale. A 0/1 column's commoner value becomes its zero."""
-    mean = np.average(inputs, axis=0, weights=weights)
-    centre, scale = mean.round(9).round(), np.ones_like(mean)
-    numbers = ((inputs != 0) & (inputs != 1)).any(axis=0)
-    spread = np.average((inputs[:, numbers] - mean[numbers]) ** 2, axis=0, weights=weights) ** 0.5
-    centre[numbers] = mean[numbers]
-    scale[numbers] = np.where(np.ptp(inputs[:, numbers], axis=0) > 0, 2 * spread, np.inf)
-    return centre, scale
+def _frequencies(sample_weight: Any, rows: int) -> Floats:
+    if sample_weight is None or np.isscalar(sample_weight):
+        sample_weight = np.full(rows, 1.0 if sample_weight is None else sample_weight)
+    weights: Floats = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+    if weights.shape != (rows,) or weights.min() < 0 or not weights.any():
+        raise ValueError("sample_weight needs a weight for each row: none negative, not all zero.")
+    return weights

@@ -60,8 +60,8 @@ class Hyperparameters:
             return replace(self, hidden=sizes), None
         rows = []
         for size in sizes:
-            found = out_of_fold(sample, replace(self, hidden=[size]), step_seed(seed, "sizes"))
-            rows.append({"hidden": size} | point_scores(sample.y, found, sample.weights))
+            held_out = out_of_fold(sample, replace(self, hidden=[size]), step_seed(seed, "sizes"))
+            rows.append({"hidden": size} | point_scores(sample.y, held_out, sample.weights))
         scores = pd.DataFrame(rows)
         best = sizes[scores["nll"].round(3).argmin()]
         return replace(self, hidden=[best]), scores.assign(chosen=scores["hidden"] == best)

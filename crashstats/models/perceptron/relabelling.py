@@ -105,8 +105,8 @@ def round_scores(rounds: Sequence[Round], resamples: Resamples) -> pd.DataFrame:
     rows: list[tuple[object, ...]] = []
     before = overall_draws(first.rewritten.y, first.memberships(first.rewritten), resamples)
     for number, now in enumerate(rounds):
-        found = now.memberships(now.rewritten)
-        recorded = overall_draws(first.rewritten.y, found, resamples)
+        memberships = now.memberships(now.rewritten)
+        recorded = overall_draws(first.rewritten.y, memberships, resamples)
         fit = np.average(
             most_likely(now.memberships(now.train)) == now.train.y, weights=now.train.weights
         )
@@ -115,7 +115,7 @@ def round_scores(rounds: Sequence[Round], resamples: Resamples) -> pd.DataFrame:
         for against, draws, count in (
             ("recorded", recorded, 0),
             ("gain", {metric: recorded[metric] - before[metric] for metric in before}, 0),
-            ("rewritten", overall_draws(now.rewritten.y, found, resamples), changed[1]),
+            ("rewritten", overall_draws(now.rewritten.y, memberships, resamples), changed[1]),
         ):
             for metric, values in draws.items():
                 bounds = (-1, 1) if against == "gain" else score_range(metric)

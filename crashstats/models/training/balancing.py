@@ -34,9 +34,13 @@ class Corrected:
 
 def undersample(sample: Sample, seed: int, size: int | None = None) -> Sample:
     """Return at most `size` random rows of each class: by default as many as the rarest has."""
-    rng, members = np.random.default_rng(seed), _members(sample)
-    size = size or min(map(len, members))
-    return sample.take(np.sort(np.concatenate([rng.permutation(m)[:size] for m in members])))
+    from imblearn.under_sampling import RandomUnderSampler
+
+    sizes = {k: int(n) for k, n in enumerate(np.bincount(sample.y)) if n}
+    kept = {k: min(n, size or min(sizes.values())) for k, n in sizes.items()}
+    sampler = RandomUnderSampler(sampling_strategy=kept, random_state=seed)
+    rows, _ = sampler.fit_resample(np.arange(len(sample))[:, None], sample.y)
+    return sample.take(np.sort(rows[:, 0]))
 
 
 def smote(sample: Sample, seed: int) -> Sample:
@@ -108,15 +112,15 @@ class _Space:
     def nearest(self, rows: Integers, among: Integers) -> Integers:
         """Return the positions in `among` of each row's neighbours. Ties go to the earlier."""
         k = max(1, min(NEIGHBOURS, len(among) - 1))
-        points, others, found = self.points(rows), self.points(among), []
+        points, others, nearest = self.points(rows), self.points(among), []
         step = max(1, _BLOCK_CELLS // len(among))
         for start in range(0, len(rows), step):
             block = slice(start, start + step)
             key = np.rint(np.minimum(cdist(points[block], others, "sqeuclidean"), 1e5) * 1e9)
             key[rows[block, None] == among] = 2e14
             key = key.astype(np.int64) * len(among) + np.arange(len(among))
-            found.append(np.sort(np.partition(key, k - 1, axis=1)[:, :k], axis=1) % len(among))
-        return np.vstack(found)
+            nearest.append(np.sort(np.partition(key, k - 1, axis=1)[:, :k], axis=1) % len(among))
+        return np.vstack(nearest)
 
 
 def _crowding(sample: Sample, space: _Space, pool: Integers, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,6 @@
 """Models fitted on training rows, and scored on the same test rows and the same resamples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from crashstats.core.stacking import stacked
 from crashstats.errors import DataError, suggestion
 from crashstats.inference.resamples import Resamples
 from crashstats.models.classifier import Classifier
-from crashstats.models.registry import FITTERS
+from crashstats.models.registry import FITTERS, Models, named_fitters
 from crashstats.parallel import run_all
 from crashstats.scores import curves
 from crashstats.scores.probabilities import Draws, difference_frame, score_draws, score_frame
@@ -26,26 +26,26 @@ _BLOCK_ROWS = 50_000
 
 def fit_models(
     train: Sample,
-    names: Sequence[str],
+    models: Models,
     *,
     seed: int,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> dict[str, Classifier]:
-    """Return the named models, then `baseline`. `settings` holds keywords for each fitter."""
-    names = list(dict.fromkeys([*names, "baseline"]))
-    for name in names:
-        if name not in FITTERS:
-            raise DataError(f'There is no model "{name}". {suggestion(name, FITTERS)}')
+    """Return the fitted models by name, then `baseline`.
+
+    `models` is as `named_fitters` takes it. `settings` holds keywords for each model, by name.
+    """
+    fitters = named_fitters(models) | {"baseline": FITTERS["baseline"]}
     for name in settings or {}:
-        if name not in names:
+        if name not in fitters:
             raise DataError(
-                f'settings names "{name}", not a chosen model. {suggestion(name, names)}'
+                f'settings names "{name}", not a chosen model. {suggestion(name, fitters)}'
             )
     jobs = [
-        partial(FITTERS[name], train, seed=step_seed(seed, name), **(settings or {}).get(name, {}))
-        for name in names
+        partial(fit, train, seed=step_seed(seed, name), **(settings or {}).get(name, {}))
+        for name, fit in fitters.items()
     ]
-    return dict(zip(names, run_all(jobs, "Fitting models"), strict=True))
+    return dict(zip(fitters, run_all(jobs, "Fitting models"), strict=True))
 
 
 def predictions(models: Mapping[str, Classifier], predictors: pd.DataFrame) -> dict[str, Floats]:
@@ -53,8 +53,8 @@ def predictions(models: Mapping[str, Classifier], predictors: pd.DataFrame) -> d
     patterns = collapse(predictors)
     distinct = predictors.iloc[patterns.first].reset_index(drop=True)
     jobs = [partial(_in_blocks, model, distinct) for model in models.values()]
-    found = run_all(jobs, "Predicting")
-    return {name: one[patterns.of_row] for name, one in zip(models, found, strict=True)}
+    answers = run_all(jobs, "Predicting")
+    return {name: one[patterns.of_row] for name, one in zip(models, answers, strict=True)}
 
 
 def probabilities_of(model: Classifier, predictors: pd.DataFrame) -> Floats:
@@ -86,22 +86,22 @@ class Comparison:
     def curves(self) -> pd.DataFrame:
         """Return each model's ROC and precision-recall points, for an outcome of two classes."""
         event, weights = self.test.y == 1, self.test.weights
-        found = self.probabilities.items()
+        by_model = self.probabilities.items()
         return stacked(
-            {m: curves.threshold_curve(event, p[:, 1], weights) for m, p in found}, "model"
+            {m: curves.threshold_curve(event, p[:, 1], weights) for m, p in by_model}, "model"
         )
 
     def calibration(self) -> pd.DataFrame:
         """Return each model's observed rate by band of prediction, for two classes."""
-        event, found = self.test.y == 1, self.probabilities.items()
+        event, by_model = self.test.y == 1, self.probabilities.items()
         return stacked(
-            {m: curves.calibration(event, p[:, 1], self.resamples) for m, p in found}, "model"
+            {m: curves.calibration(event, p[:, 1], self.resamples) for m, p in by_model}, "model"
         )
 
 
 def compare(test: Sample, probabilities: Mapping[str, Floats], *, seed: int) -> Comparison:
     """Return the scores of named predictions of the test rows, on 1,000 shared resamples."""
     resamples = Resamples.draw(test, step_seed(seed, "resamples"))
-    jobs = [partial(score_draws, test.y, found, resamples) for found in probabilities.values()]
+    jobs = [partial(score_draws, test.y, own, resamples) for own in probabilities.values()]
     draws = dict(zip(probabilities, run_all(jobs, "Scoring"), strict=True))
     return Comparison(test, probabilities, resamples, draws)

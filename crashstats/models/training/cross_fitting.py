@@ -25,10 +25,10 @@ def out_of_fold(sample: Sample, fit: Fitter, seed: int) -> Floats:
     """Return each row's probabilities from a model fitted to the other four of five folds."""
     splits = folds(sample, FOLDS, step_seed(seed, "folds"))
     jobs = [partial(_held_out, fit, sample, s, step_seed(seed, i)) for i, s in enumerate(splits)]
-    found = np.empty((len(sample), len(sample.classes)))
+    probabilities = np.empty((len(sample), len(sample.classes)))
     for (_, held), part in zip(splits, run_all(jobs, "Cross-fitting"), strict=True):
-        found[held] = part
-    return found
+        probabilities[held] = part
+    return probabilities
 
 
 def _held_out(fit: Fitter, sample: Sample, split: Split, seed: int) -> Floats:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from crashstats.core.design import Floats, Mask
 from crashstats.core.sample import Sample, is_factor
@@ -34,7 +33,7 @@ class Prepared:
         return balancing.Corrected(model, class_shares(self.balanced), class_shares(self.cleaned))
 
     def folded_into(self, model: Ensemble) -> Ensemble:
-        """Return `adapted(model)` as plain trees, for an outcome of two classes."""
+        """Return `adapted(model)` as plain trees."""
         splits, leaves = model.splits.copy(), model.leaves.copy()
         for name, fill in self.fills.items():
             own = splits[splits["variable"] == name]
@@ -43,8 +42,10 @@ class Prepared:
             else:
                 left = list(fill <= own["threshold"])
             splits.loc[own.index, "unknown_left"] = np.array(left, bool)
-        true, fitted = (special.logit(class_shares(s)[1]) for s in (self.cleaned, self.balanced))
-        leaves.loc[leaves["tree"] == 0, "value"] += true - fitted
+        true, fitted = (np.maximum(class_shares(s), 1e-12) for s in (self.cleaned, self.balanced))
+        shifts = np.log(true / fitted)
+        for tree, shift in enumerate(np.diff(shifts) if model.outputs == 1 else shifts):
+            leaves.loc[leaves["tree"] == tree, "value"] += shift
         return replace(model, splits=splits, leaves=leaves)
 
 

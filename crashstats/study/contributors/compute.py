@@ -125,7 +125,7 @@ def _split(partition: Partition, prepared: Prepared) -> pd.DataFrame:
 def _parameters(study: ContributorsStudy, model: Ensemble) -> pd.DataFrame:
     chosen = study.boosting.trees is None
     found = {
-        "variables_per_split": min(study.boosting.variables_per_split, len(model.axes)),
+        "variables_per_split": min(study.boosting.variables_per_split, len(model.levels)),
         "trees": model.rounds,
         "cross_validated": chosen,
         "at_limit": chosen and model.rounds == MOST_TREES,

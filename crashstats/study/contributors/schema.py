@@ -15,7 +15,7 @@ class Boosting(Section):
 
     learning_rate: float = Field(default=0.1, gt=0, le=1)
     """The share of each tree's fit that is added."""
-    leaves: int = Field(default=6, ge=2, le=12)
+    leaves: int = Field(default=6, ge=2)
     """The most leaves in a tree."""
     variables_per_split: int = Field(default=8, ge=1, le=10_000)
     """How many variables, drawn afresh at each node, a split may use."""

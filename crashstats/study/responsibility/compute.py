@@ -7,8 +7,9 @@ from crashstats.core.sample import as_factor
 from crashstats.data.headers import find_column
 from crashstats.descriptive.precedents import Precedents
 from crashstats.errors import DataError, StudyError, listed
+from crashstats.models.perceptron.case_effects import usual_values
 from crashstats.models.perceptron.conformal import check_class_sizes
-from crashstats.models.perceptron.influence import influence, usual_values
+from crashstats.models.training.importance import permutation_importance
 from crashstats.models.training.splits import holdout
 from crashstats.results.frame import Frame
 from crashstats.seeds import step_seed
@@ -89,7 +90,7 @@ def _stored(fitted: Fitted) -> dict[str, Frame]:
             "The membership from which each class enters a prediction set.",
         ),
         "influence": Frame(
-            influence(network, usual, fitted.test, fitted.resamples),
+            permutation_importance(network, fitted.test, fitted.resamples, seed=1),
             "The rise in test NLL when each variable takes another row's value.",
         ),
     }

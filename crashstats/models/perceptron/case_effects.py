@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from crashstats.core.design import Floats, Integers
-from crashstats.core.patterns import collapse
 from crashstats.core.sample import Sample, is_factor
-from crashstats.inference.resamples import Resamples
 from crashstats.models.perceptron.memberships import memberships
 from crashstats.models.perceptron.perceptron import Perceptron
 
@@ -48,24 +46,6 @@ def _usual(column: pd.Series, weights: Floats) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def influence(
-    network: Perceptron, usual: pd.DataFrame, test: Sample, resamples: Resamples
-) -> pd.DataFrame:
-    """Return the rise in test NLL when each variable takes a random training case's value.
-
-    This is permutation importance (Breiman 2001), averaged over the values instead of drawn.
-    """
-    patterns = collapse(test.predictors, test.y)
-    distinct = test.take(patterns.first)
-    before = _of(distinct.y, network.predict_proba(distinct.predictors))
-    rows = []
-    for name, shares, after in _replaced(network, usual, distinct.predictors, distinct.y):
-        rise = (np.log(before) - shares @ np.log(after))[patterns.of_row]
-        rows.append({"variable": name} | resamples.interval(resamples.mean(rise)))
-    frame = pd.DataFrame(rows)
-    return frame.iloc[np.argsort(-frame["estimate"].round(9), kind="stable")].reset_index(drop=True)
-
-
 def case_effects(
     network: Perceptron, usual: pd.DataFrame, predictors: pd.DataFrame, classes: Integers
 ) -> pd.DataFrame:
@@ -99,5 +79,5 @@ def _replaced(
         yield name, (values["share"] / values["share"].sum()).to_numpy(), np.array(after)
 
 
-def _of(classes: Integers, found: Floats) -> Floats:
-    return found[np.arange(len(classes)), classes]
+def _of(classes: Integers, probabilities: Floats) -> Floats:
+    return probabilities[np.arange(len(classes)), classes]
