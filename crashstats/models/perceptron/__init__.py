@@ -4,7 +4,7 @@ from typing import Any
 
 
 def __getattr__(name: str) -> Any:
-    """`MarquardtClassifier` is imported on first use, as scoring new cases needs no scikit-learn."""
+    """Import scikit-learn only for those who ask for the classifier."""
     if name != "MarquardtClassifier":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from crashstats.models.perceptron.estimator import MarquardtClassifier
