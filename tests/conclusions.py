@@ -16,10 +16,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from crashstats.bundle import BUNDLE
-from crashstats.present.document import write_document
+from crashstats.documents.contents import contents
+from crashstats.documents.document import write_document
 from crashstats.present.exhibits import Labels
 from crashstats.present.figures.correlations import correlation_heat_map, correlation_plot
-from crashstats.present.reports.contents import contents
 from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
@@ -75,7 +75,7 @@ class Example:
         return Prose(*map(_plain, (found.facts["headline"], json.loads(front)["abstract"], body)))
 
     def figure(self, name):
-        kind = import_module(f"crashstats.present.reports.{self.kind}")
+        kind = import_module(f"crashstats.documents.{self.kind}")
         return _drawn(kind.figures(self._findings())[name])
 
     def _findings(self):

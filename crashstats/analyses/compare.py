@@ -18,6 +18,7 @@ from crashstats.errors import DataError, suggestion
 from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.models.classifier import Classifier
 from crashstats.models.perceptron.conformal import compare_classes
+from crashstats.models.registry import named_fitters
 from crashstats.models.training import comparison as comparing
 from crashstats.models.training.preparation import Prepared
 from crashstats.present import formats
@@ -178,7 +179,7 @@ def compare(
     if len(split.sample.classes) == 2:
         require_event(split.sample, event)
     steps = Preparation.given(preparation, "preparation")
-    return compared(split, [models] if isinstance(models, str) else models, settings, steps)
+    return compared(split, models, settings, steps)
 
 
 def compared(
@@ -211,8 +212,7 @@ def _fitted(
     prepared: Prepared, models: Models, settings: Mapping[str, Mapping[str, Any]], seed: int
 ) -> dict[str, Classifier]:
     """Return the models, which take unprepared rows and give the true class shares."""
-    is_boosted = any(isinstance(model, str) and model == "gbdt" for model in models)
-    if is_boosted and prepared.balanced is not prepared.cleaned:
+    if "gbdt" in named_fitters(models) and prepared.balanced is not prepared.cleaned:
         from crashstats.models.boosting.fit import count_trees
 
         # Made-up rows must not score their own parents.

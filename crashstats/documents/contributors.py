@@ -17,6 +17,7 @@ from crashstats.present.tables.protocols import (
     preparation_words,
     sensitivity_table,
 )
+from crashstats.study.presets.contributors import ContributorsStudy
 
 _SHOWN_VARIABLES, _NAMED_VARIABLES = 6, 3
 _BOOSTED_NOTE = (
@@ -30,7 +31,7 @@ _NUMBER_NOTE = (
 )
 
 
-def tables(findings: Findings) -> dict[str, Table]:
+def tables(findings: Findings[ContributorsStudy]) -> dict[str, Table]:
     labels, study = findings.labels, findings.study
     exhibits = baseline.tables(findings) | {
         "boosting": parameters_table(findings["boosting"]),
@@ -48,7 +49,7 @@ def tables(findings: Findings) -> dict[str, Table]:
     return exhibits | {"odds_ratios": replace(exhibits["odds_ratios"], notes=notes)}
 
 
-def figures(findings: Findings) -> dict[str, Picture]:
+def figures(findings: Findings[ContributorsStudy]) -> dict[str, Picture]:
     labels = findings.labels
     leading = list(findings.rows("importance", metric="gain")["variable"][:_SHOWN_VARIABLES])
     exhibits = baseline.figures(findings) | {
@@ -62,7 +63,7 @@ def figures(findings: Findings) -> dict[str, Picture]:
     return exhibits
 
 
-def facts(findings: Findings) -> dict[str, Any]:
+def facts(findings: Findings[ContributorsStudy]) -> dict[str, Any]:
     """`clear` holds the variables whose permutation interval lies above zero, largest first."""
     shared, study = baseline.facts(findings), findings.study
     permuted = findings.rows("importance", metric="permutation")
@@ -80,7 +81,7 @@ def facts(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _headline(findings: Findings, n: int, leading: list[str]) -> str:
+def _headline(findings: Findings[ContributorsStudy], n: int, leading: list[str]) -> str:
     auc = findings.row("comparison", model="gbdt", metric="auc")
     relied = f", relying most on {formats.series(leading)}" if leading else ""
     return (

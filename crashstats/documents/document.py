@@ -18,6 +18,7 @@ from crashstats.present.figures import theme
 from crashstats.present.quarto import QUARTO_FORMATS
 from crashstats.present.tables.comparison import model_name
 from crashstats.present.templates import filled
+from crashstats.study.schema import Study
 from crashstats.whole_files import write_text
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ _ABSTRACT = re.compile(r"^#+ Abstract\n(.*?)(?=^#+ |\Z)", re.DOTALL | re.MULTILI
 
 
 def write_document(
-    findings: Findings,
+    findings: Findings[Study],
     contents: Contents,
     template: str,
     search: Sequence[Path],
@@ -84,7 +85,7 @@ def named(exhibits: Mapping[str, T], name: str, what: str) -> T:
     return exhibits[name]
 
 
-def _with_front_matter(text: str, findings: Findings, to: Collection[str]) -> str:
+def _with_front_matter(text: str, findings: Findings[Study], to: Collection[str]) -> str:
     """Move the "Abstract" section into the front matter, beside the study's title and id."""
     front: dict[str, Any] = {"title": markdown_text(findings.manifest.title)}
     if findings.study.authors:

@@ -17,13 +17,14 @@ from crashstats.present.tables.comparison import (
     differences_table,
     paired_differences,
 )
+from crashstats.study.presets.responsibility import ResponsibilityStudy
 
 
-def tables(findings: Findings) -> dict[str, Table]:
+def tables(findings: Findings[ResponsibilityStudy]) -> dict[str, Table]:
     return baseline.tables(findings) | _scores(findings) | _audit(findings) | _clearance(findings)
 
 
-def _scores(findings: Findings) -> dict[str, Table]:
+def _scores(findings: Findings[ResponsibilityStudy]) -> dict[str, Table]:
     labels = findings.labels
     exhibits = {
         "comparison": comparison_table(findings["comparison"], labels, CLASS_METRICS),
@@ -39,7 +40,7 @@ def _scores(findings: Findings) -> dict[str, Table]:
     return exhibits
 
 
-def _audit(findings: Findings) -> dict[str, Table]:
+def _audit(findings: Findings[ResponsibilityStudy]) -> dict[str, Table]:
     study, least = findings.study, findings.row("ceiling")["least_stored"]
     exhibits = {
         "bands": audit.bands_table(findings["bands"], study.bands),
@@ -58,7 +59,7 @@ def _audit(findings: Findings) -> dict[str, Table]:
     return exhibits
 
 
-def _clearance(findings: Findings) -> dict[str, Table]:
+def _clearance(findings: Findings[ResponsibilityStudy]) -> dict[str, Table]:
     coverage, target = findings["coverage"], findings.study.coverage
     return {
         "coverage": clearance.coverage_table(coverage, findings["thresholds"], target),
@@ -66,7 +67,7 @@ def _clearance(findings: Findings) -> dict[str, Table]:
     }
 
 
-def figures(findings: Findings) -> dict[str, Picture]:
+def figures(findings: Findings[ResponsibilityStudy]) -> dict[str, Picture]:
     return baseline.figures(findings) | {
         "roc": pictures.roc_figure(findings["roc"], findings.labels),
         "triage": pictures.triage_figure(findings["triage_curve"], findings["decisions"]),
@@ -74,7 +75,7 @@ def figures(findings: Findings) -> dict[str, Picture]:
     }
 
 
-def facts(findings: Findings) -> dict[str, Any]:
+def facts(findings: Findings[ResponsibilityStudy]) -> dict[str, Any]:
     """Return what the prose quotes. Sets and decisions are the cross-validated ones, if any."""
     shared, study = baseline.facts(findings), findings.study
     accuracy = findings.rows("comparison", metric="accuracy").set_index("model").to_dict("index")
@@ -127,7 +128,7 @@ def _headline(
     )
 
 
-def _differences(findings: Findings) -> pd.DataFrame:
+def _differences(findings: Findings[ResponsibilityStudy]) -> pd.DataFrame:
     """Return the rivals' scores minus the network's, from cross-validation if there was any."""
     folds = findings.frames.get("cross_validation")
     differences = findings["differences"] if folds is None else paired_differences(folds)

@@ -16,12 +16,13 @@ from crashstats.present.rules import rule_words
 from crashstats.present.tables import spacing as layouts
 from crashstats.present.tables.comparison import comparison_table, differences_table
 from crashstats.present.tables.linkage import linkage_table
+from crashstats.study.presets.spacing import SpacingStudy
 
 _METRICS = ("auc", "nll", "brier")
 _PARTS = ("nodes", "node_classes")
 
 
-def tables(findings: Findings) -> dict[str, Table]:
+def tables(findings: Findings[SpacingStudy]) -> dict[str, Table]:
     labels, severe, shown = findings.labels, _severe(findings), _shown(findings)
     rules = {
         f"rules_{metres}": layouts.leaves_table(
@@ -49,7 +50,7 @@ def tables(findings: Findings) -> dict[str, Table]:
     }
 
 
-def figures(findings: Findings) -> dict[str, Picture]:
+def figures(findings: Findings[SpacingStudy]) -> dict[str, Picture]:
     scenarios, scores = findings["scenarios"], findings["scenario_scores"]
     return baseline.figures(findings) | {
         "map": map_picture(
@@ -66,7 +67,7 @@ def figures(findings: Findings) -> dict[str, Picture]:
     }
 
 
-def facts(findings: Findings) -> dict[str, Any]:
+def facts(findings: Findings[SpacingStudy]) -> dict[str, Any]:
     """Return what the prose quotes.
 
     `trees` has the facts of each shown spacing. `skilled` has the spacings whose held-out balanced
@@ -96,15 +97,15 @@ def facts(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _severe(findings: Findings) -> str:
+def _severe(findings: Findings[SpacingStudy]) -> str:
     return str(findings["outcome"].level.iloc[-1])
 
 
-def _shown(findings: Findings) -> list[int]:
+def _shown(findings: Findings[SpacingStudy]) -> list[int]:
     return [int(metres) for metres in findings["spacing_comparison"].spacing_m.unique()]
 
 
-def _tree(findings: Findings, metres: int) -> Picture:
+def _tree(findings: Findings[SpacingStudy], metres: int) -> Picture:
     nodes, classes = (findings.rows(name, spacing_m=metres) for name in _PARTS)
     picture = tree_picture(nodes, classes, findings.labels)
     about = picture.caption.partition(". Each box")
@@ -114,7 +115,7 @@ def _tree(findings: Findings, metres: int) -> Picture:
     return replace(picture, caption=caption, sources=_PARTS)
 
 
-def _tree_facts(findings: Findings, metres: int) -> dict[str, Any]:
+def _tree_facts(findings: Findings[SpacingStudy], metres: int) -> dict[str, Any]:
     leaves, rules, nodes = (
         findings.rows(n, spacing_m=metres) for n in ("leaves", "rules", "nodes")
     )
@@ -134,7 +135,7 @@ def _tree_facts(findings: Findings, metres: int) -> dict[str, Any]:
     }
 
 
-def _headline(findings: Findings, widest: dict[str, Any], skilled: bool) -> str:
+def _headline(findings: Findings[SpacingStudy], widest: dict[str, Any], skilled: bool) -> str:
     recall, precision = (
         formats.percent(
             findings.row(

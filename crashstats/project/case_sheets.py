@@ -19,13 +19,15 @@ from crashstats.present.templates import filled
 from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.project.scoring import Forecast
+from crashstats.study.presets.responsibility import ResponsibilityStudy
+from crashstats.study.schema import Study
 from crashstats.whole_files import copy_file, write_text
 
 MOST_SHEETS = 200
 
 
 def write_case_sheets(
-    findings: Findings, found: Forecast, table: pd.DataFrame, target: Path
+    findings: Findings[Study], found: Forecast, table: pd.DataFrame, target: Path
 ) -> None:
     if len(table) > MOST_SHEETS:
         raise DataError(
@@ -52,7 +54,7 @@ def write_case_sheets(
         copy_file(quarto.render(document, to), target)
 
 
-def _names(findings: Findings, table: pd.DataFrame) -> list[str]:
+def _names(findings: Findings[Study], table: pd.DataFrame) -> list[str]:
     """Name cases by the study's `id_column`, or else by a first column that is not a variable."""
     heads = {folded(column): column for column in table.columns}
     column = heads.get(folded(getattr(findings.study, "id_column", None) or ""))
@@ -66,12 +68,12 @@ def _names(findings: Findings, table: pd.DataFrame) -> list[str]:
     ]
 
 
-def _case(findings: Findings, found: Forecast, at: int, to: str) -> dict[str, Any]:
+def _case(findings: Findings[Study], found: Forecast, at: int, to: str) -> dict[str, Any]:
     answer, cases = found.answers.loc[at].dropna().to_dict(), found.cases
     facts = (frame.loc[at] for frame in (cases.predictors, cases.problems, found.effects))
     values, problems, effects = facts
     tables = [facts_table(values, problems, effects, len(findings["outcome"]), findings.labels)]
-    if "predicted" in answer:
+    if "predicted" in answer and isinstance(findings.study, ResponsibilityStudy):
         shares = findings.study.shares or {}
         tables.insert(0, memberships_table(answer, findings["thresholds"], shares))
     return {

@@ -11,7 +11,7 @@ from crashstats.data.columns import Needs
 from crashstats.data.headers import folded
 from crashstats.data.reader import files_at, read_files, read_options
 from crashstats.documents.findings import Findings
-from crashstats.errors import DataError, MissingInputError, listed
+from crashstats.errors import DataError, MissingInputError, StudyError, listed
 from crashstats.present.exhibits import Labels
 from crashstats.project import stamps
 from crashstats.project.folder import Project, require_folder_for
@@ -21,6 +21,7 @@ from crashstats.project.study_file import locate_input, open_study
 from crashstats.results import spreadsheet
 from crashstats.results.manifest import Manifest
 from crashstats.study.new_cases import Seen
+from crashstats.study.schema import Study
 from crashstats.whole_files import write_text
 
 _NAMED_PROBLEMS = 5
@@ -71,8 +72,11 @@ def columns_to_fill(project: Project, study: str) -> list[str]:
     return [opening, *(_described(name, one) for name, one in seen.items())]
 
 
-def _findings(project: Project, study: str) -> Findings:
-    return findings_of(project, open_study(project, *project.studies([study])))
+def _findings(project: Project, study: str) -> Findings[Study]:
+    file = open_study(project, *project.studies([study]))
+    if file.study.kind is None:
+        raise StudyError(f"{file.name} has no `kind`, so it stores no model to score cases with.")
+    return findings_of(project, file)
 
 
 def _changed_inputs(project: Project, manifest: Manifest) -> str | None:

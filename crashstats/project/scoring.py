@@ -18,7 +18,8 @@ from crashstats.present.tables.cases import main_facts
 from crashstats.scores import triage
 from crashstats.scores.confusion import most_likely
 from crashstats.study.new_cases import NewCases, Seen
-from crashstats.study.schema import Variable
+from crashstats.study.presets.responsibility import ResponsibilityStudy
+from crashstats.study.schema import Study, Variable
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,13 @@ class Forecast:
         return texts.iloc[self.cases.of_row].reset_index(drop=True)
 
 
-def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
+def forecast(findings: Findings[Study], table: pd.DataFrame, source: str) -> Forecast:
     """Return the answers for a table of cases. One with a missing or unseen value gets none."""
     seen = needed(findings)
     cases = NewCases.of(table, seen, source)
     complete = cases.predictors[cases.complete]
-    if findings.study.kind == "responsibility":
-        answers, effects = _advice(findings, complete)
+    if isinstance(study := findings.study, ResponsibilityStudy):
+        answers, effects = _advice(findings, study, complete)
     else:
         answers, effects = _probabilities(findings, _tree_model(findings)[0], complete), None
     answers = answers.reindex(cases.predictors.index)
@@ -58,12 +59,8 @@ def forecast(findings: Findings, table: pd.DataFrame, source: str) -> Forecast:
     return Forecast(seen, cases, answers, effects)
 
 
-def needed(findings: Findings) -> dict[str, Seen]:
+def needed(findings: Findings[Study]) -> dict[str, Seen]:
     """Return what the stored model met of each variable that it uses."""
-    if findings.study.kind is None:
-        raise StudyError(
-            f"{findings.manifest.study} has no `kind`, so it stores no model with which to score cases."
-        )
     if findings.study.kind == "responsibility":
         _require_every_fact(findings)
         met = findings["usual_values"]
@@ -74,7 +71,7 @@ def needed(findings: Findings) -> dict[str, Seen]:
     return {name: _seen(findings, name, list(own.dropna())) for name, own in levels}
 
 
-def _require_every_fact(findings: Findings) -> None:
+def _require_every_fact(findings: Findings[Study]) -> None:
     """A network that ignores a decisive fact would be sure, and wrong."""
     if len(dropped := findings.rows("leakage", leaks=True, kept=False)["variable"]):
         raise StudyError(
@@ -84,7 +81,7 @@ def _require_every_fact(findings: Findings) -> None:
         )
 
 
-def _seen(findings: Findings, name: str, levels: list[str]) -> Seen:
+def _seen(findings: Findings[Study], name: str, levels: list[str]) -> Seen:
     spec, label = findings.study.variables.get(name, Variable()), findings.labels.name(name)
     if not len(span := findings.rows("ranges", variable=name)):
         return Seen(spec, label, levels)
@@ -97,7 +94,7 @@ def _seen(findings: Findings, name: str, levels: list[str]) -> Seen:
     return Seen(spec, label, None, lowest - slack, highest + slack)
 
 
-def _stored(findings: Findings, prefix: str) -> dict[str, pd.DataFrame]:
+def _stored(findings: Findings[Study], prefix: str) -> dict[str, pd.DataFrame]:
     return {
         name.removeprefix(prefix): f
         for name, f in findings.frames.items()
@@ -105,7 +102,7 @@ def _stored(findings: Findings, prefix: str) -> dict[str, pd.DataFrame]:
     }
 
 
-def _tree_model(findings: Findings) -> tuple[Classifier, list[str]]:
+def _tree_model(findings: Findings[Study]) -> tuple[Classifier, list[str]]:
     """Return the boosted trees or the tree, and the variables that it needs."""
     if findings.study.kind == "contributors":
         from crashstats.models.boosting.ensemble import Ensemble
@@ -118,7 +115,9 @@ def _tree_model(findings: Findings) -> tuple[Classifier, list[str]]:
     return tree, list(tree.nodes["variable"].dropna())
 
 
-def _probabilities(findings: Findings, model: Classifier, cases: pd.DataFrame) -> pd.DataFrame:
+def _probabilities(
+    findings: Findings[Study], model: Classifier, cases: pd.DataFrame
+) -> pd.DataFrame:
     classes = list(findings["outcome"]["level"])
     probabilities = model.predict_proba(cases)
     if len(classes) == 2:
@@ -128,15 +127,16 @@ def _probabilities(findings: Findings, model: Classifier, cases: pd.DataFrame) -
     return pd.DataFrame(columns, cases.index).assign(refer="no", reason=None)
 
 
-def _advice(findings: Findings, cases: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    study, thresholds = findings.study, findings["thresholds"]
+def _advice(
+    findings: Findings[Study], study: ResponsibilityStudy, cases: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     network = Perceptron.from_frames(_stored(findings, "network_"))
     memberships, bands = network.predict_proba(cases), triage.Bands(**study.bands.model_dump())
-    limits = thresholds.set_index("level")["threshold"]
+    limits = findings["thresholds"].set_index("level")["threshold"]
     record = findings.rows("decisions", rows=findings["decisions"]["rows"].iloc[-1])
     answers = triage.advice(memberships, limits, bands, record).set_axis(cases.index)
     for place, party in enumerate(study.parties, 1):
-        shares = {level: parts.get(party, 0.0) for level, parts in study.shares.items()}
+        shares = {level: parts.get(party, 0.0) for level, parts in (study.shares or {}).items()}
         answers.insert(place, f"share:{party}", answers["predicted"].map(shares).astype(float))
     effects = case_effects(network, findings["usual_values"], cases, most_likely(memberships))
     effects = effects.set_axis(cases.index)
@@ -146,7 +146,7 @@ def _advice(findings: Findings, cases: pd.DataFrame) -> tuple[pd.DataFrame, pd.D
     ), effects
 
 
-def _identical(findings: Findings, cases: pd.DataFrame) -> Any:
+def _identical(findings: Findings[Study], cases: pd.DataFrame) -> Any:
     stored, least = findings["precedents"], findings.row("ceiling")["least_stored"]
     counts: list[Mapping[str, int]] = stored.filter(regex="^n:").to_dict("records")
     texts = [counts_text({name[2:]: n for name, n in row.items()}) for row in counts]

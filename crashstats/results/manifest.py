@@ -20,8 +20,8 @@ MANIFEST = "datapackage.json"
 STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 FRAME_NAME = re.compile(r"\w[\w-]{0,99}")
 _NUMERIC_LIBRARIES = (
-    "duckdb", "lightgbm", "numpy", "pandas", "pyproj", "scikit-learn", "scipy",
-    "shapely", "statsmodels",
+    "duckdb", "formulaic", "imbalanced-learn", "lightgbm", "numpy", "pandas", "pyproj",
+    "scikit-learn", "scipy", "shapely", "statsmodels",
 )  # fmt: skip
 
 

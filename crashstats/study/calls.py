@@ -15,7 +15,8 @@ from crashstats.analyses.declare import Declaration
 from crashstats.analyses.fuse import FuseResult
 from crashstats.analyses.result import Result
 from crashstats.catalogue import analysis_modules
-from crashstats.errors import StudyError, listed, suggestion
+from crashstats.errors import CrashstatsError, StudyError, listed, suggestion
+from crashstats.models.registry import named_fitters
 from crashstats.results.manifest import FRAME_NAME
 from crashstats.study.own_code import is_own
 from crashstats.study.presets import preset_analyses
@@ -58,13 +59,11 @@ def plan(study: Study) -> dict[str, Call]:
     entries = _entries(study)
     names = [*entries, *[FUSION] * (study.fusion is not None)]
     calls: dict[str, Call] = {}
-    for name in _in_order(
-        {name: [entry["of"]] * ("of" in entry) for name, entry in entries.items()}
-    ):
+    for name in _in_order(_named_by("of", entries)):
         if name in entries:
             try:
                 calls[name] = _call(name, entries[name], calls, names)
-            except StudyError as error:
+            except CrashstatsError as error:
                 raise StudyError(f'The analysis "{name}": {error}') from None
     _in_order({name: call.needs for name, call in calls.items()})
     return {name: calls[name] for name in entries}
@@ -118,9 +117,7 @@ def _entries(study: Study) -> dict[str, dict[str, Any]]:
             )
         own, usual = entry.model_dump(exclude_unset=True), entries.get(name, {})
         entries[name] = (usual if own.get("use") in (None, usual.get("use")) else {}) | own
-    for name in _in_order(
-        {name: [entry["like"]] * ("like" in entry) for name, entry in entries.items()}
-    ):
+    for name in _in_order(_named_by("like", entries)):
         if name not in entries:
             raise StudyError(
                 f'`like` names "{name}", which is no analysis. {suggestion(name, entries)}'
@@ -130,6 +127,10 @@ def _entries(study: Study) -> dict[str, dict[str, Any]]:
                 name
             ]
     return entries
+
+
+def _named_by(key: str, entries: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
+    return {name: [entry[key]] if entry.get(key) else [] for name, entry in entries.items()}
 
 
 def _in_order(needs: Mapping[str, list[str]]) -> list[str]:
@@ -219,6 +220,8 @@ def _bind(call: Call, names: list[str]) -> None:
     for name in strings_in(call.references):
         if name not in names:
             raise StudyError(f'"{name}" is no analysis. {suggestion(name, names)}')
+    if "models" in call.arguments:
+        named_fitters(call.arguments["models"])
     supplied = [*call.given, *(FROM_THE_STUDY if call.of is None else ())]
     for key, parameter in keys.items():
         if (

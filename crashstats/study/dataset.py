@@ -151,7 +151,8 @@ def _design(
     """Return the design of the whole sample, and add its columns, as they were read, to `columns`."""
     if study.design is None:
         return None
-    keys, names = study.design.model_dump(), {}
+    keys = study.design.model_dump()
+    names: dict[str, str] = {}
     for role in ("weights", "strata", "clusters"):
         if (name := keys[role]) is not None:
             column = column_of(cases, name, steps.source, "design column")

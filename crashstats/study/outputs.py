@@ -46,7 +46,7 @@ def _parts(call: Call, result: Any) -> Mapping[str, Callable[[], Any]]:
         return {}
     parts = result if isinstance(result, Mapping) else {TIDY: result}
     return {
-        TIDY if part in ("tidy", call.name) else str(part): (lambda value=value: value)  # type: ignore[misc]
+        TIDY if part in ("tidy", call.name) else str(part): (lambda value=value: value)
         for part, value in parts.items()
     }
 

@@ -10,6 +10,8 @@ from crashstats.errors import suggestion
 from crashstats.fusion.settings import Fusion
 from crashstats.section import Section
 
+Suits = Literal["any", "binary", "classes"]
+
 
 class Outcome(Section):
     """What is to be explained."""
@@ -92,7 +94,7 @@ class Study(Section):
     """A table of cases, how it is coded, and the analyses of it."""
 
     # What a preset asks of the outcome, and whether the last of two classes may be its event unsaid.
-    suits: ClassVar[Literal["any", "binary", "classes"]] = "any"
+    suits: ClassVar[Suits] = "any"
     needs_event: ClassVar[bool] = True
 
     kind: str | None = None
@@ -165,7 +167,7 @@ class Study(Section):
 class PresetStudy(Study):
     """A study whose `kind` lists its analyses, and has keys that set their arguments."""
 
-    suits = "classes"
+    suits: ClassVar[Suits] = "classes"
 
     outcome: Outcome
     """What is to be explained."""

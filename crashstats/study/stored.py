@@ -24,7 +24,7 @@ def stored_results(
     names = {**labels.variables, **record.labels}
     labels = replace(labels, outcome=record.outcome or labels.outcome, variables=names)
     with suppress(KeyError):
-        if (view := VIEWS[record.view]) is not PLAIN:
+        if (view := VIEWS[record.view]) is not PLAIN or record.options:
             return {
                 record.name: Tabulated(
                     parts.pop(TIDY), parts, view=view, labels=labels, options=record.options

@@ -159,7 +159,7 @@ def test_the_tree_ranks_below_a_model_with_a_higher_auc(study, sign, winner, los
         study.set("differences", where, **interval(gain, gain - 0.02, gain + 0.02))
     assert (
         f"The tree's AUC was lower than that of {winner}. The tree's AUC was higher than that of "
-        f"{loser}. It could not be told apart from that of multilayer perceptron."
+        f"{loser}. It could not be told apart from that of the multilayer perceptron."
     ) in study.prose().body
 
 

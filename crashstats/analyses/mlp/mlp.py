@@ -21,12 +21,13 @@ from crashstats.core.new_rows import typed_like
 from crashstats.core.sample import Sample, make_sample
 from crashstats.core.stacking import stacked
 from crashstats.errors import DataError, suggestion
+from crashstats.models.perceptron.case_effects import usual_values
 from crashstats.models.perceptron.conformal import check_class_sizes
 from crashstats.models.perceptron.hyperparameters import Hyperparameters, Resampling
-from crashstats.models.perceptron.influence import influence, usual_values
-from crashstats.models.registry import FITTERS
+from crashstats.models.registry import named_fitters
 from crashstats.models.training.comparison import probabilities_of
 from crashstats.models.training.cross_fitting import repeated_scores
+from crashstats.models.training.importance import permutation_importance
 from crashstats.present.figures import classes as figures
 from crashstats.present.figures import theme
 from crashstats.present.tables.classes import class_scores_table
@@ -96,14 +97,14 @@ class MlpResult(LabelAudit, Result):
         return compared(self.networks.split, models, own, fitted=network, by_class=True)
 
     def cross_validation(
-        self, models: Sequence[str] = RIVALS, settings: Settings = None, repeats: int | None = None
+        self, models: Sequence[Any] = RIVALS, settings: Settings = None, repeats: int | None = None
     ) -> pd.DataFrame | None:
         """Return mean scores over repeats of five folds, and each model's minus the network's.
 
         There are 3 repeats up to 1,000 rows, 1 up to 5,000, and then none.
         """
-        networks, names = self.networks, [*models, "baseline"]
-        rivals = {name: partial(FITTERS[name], **(settings or {}).get(name, {})) for name in names}
+        networks, named = self.networks, named_fitters([*models, "baseline"]).items()
+        rivals = {name: partial(fit, **(settings or {}).get(name, {})) for name, fit in named}
         if not (repeats := networks.usual_repeats if repeats is None else repeats):
             return None
         fitters: dict[str, Any] = {"mlp": networks.hyperparameters, **rivals}
@@ -133,9 +134,9 @@ class MlpResult(LabelAudit, Result):
 
     def influence(self) -> pd.DataFrame:
         """Return each variable's permutation importance, the largest first."""
-        networks = self.networks
-        return influence(
-            networks.deciding.network, self.usual_values(), networks.split.test, networks.resamples
+        networks, split = self.networks, self.networks.split
+        return permutation_importance(
+            networks.deciding.network, split.test, networks.resamples, seed=split.seed
         )
 
     def usual_values(self) -> pd.DataFrame:

@@ -214,7 +214,8 @@ def spacing(
     jobs = [partial(fit_scenario, s, keys, seed) for s in scenarios if s.is_enough(fewest_events)]
     fits = {fit.scenario.spacing_m: fit for fit in run_all(jobs, "Growing a tree for each spacing")}
     shown = sorted({*trees_m, max(fits)} & fits.keys())
-    about = split.shown() | {"options": {"severe": split.sample.classes[-1]}}
+    about = split.shown()
+    about["options"] = {"severe": split.sample.classes[-1]}
     return SpacingResult(
         split, metres, scenarios, fits, shown, keys, resamples, models, view=_VIEW, **about
     )

@@ -12,7 +12,7 @@ from crashstats.data.recode import key
 from crashstats.errors import DataError, listed
 from crashstats.models.training.leakage import screen
 from crashstats.present.tables.leakage import REASONS
-from crashstats.study.loading import recode_predictors
+from crashstats.study.coding import recode_predictors
 from crashstats.study.outcome import MANY_BLANKS, blank_rows, outcome_classes
 from crashstats.study.proposal.columns import (
     Choice,
