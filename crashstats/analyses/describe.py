@@ -10,7 +10,7 @@ from crashstats.analyses.declare import analysis
 from crashstats.analyses.result import Names, Tabulated, View, labelled
 from crashstats.core.design import Design
 from crashstats.core.sample import Sample, has_plain_event, make_sample, typed_columns
-from crashstats.core.tally import Unknown
+from crashstats.core.unknown import Unknown
 from crashstats.descriptive import describe as stats
 from crashstats.errors import DataError
 from crashstats.present.exhibits import Labels

@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
 from crashstats.analyses.declare import analysis
 from crashstats.analyses.regression import REGRESSION, RegressionResult
-from crashstats.analyses.result import Names, Tabulated, View, labelled
+from crashstats.analyses.result import Names, Tabulated, View
 from crashstats.core.design import Design
-from crashstats.core.sample import Sample, binary_sample, is_factor, make_sample, require_variables
-from crashstats.core.tally import Tally, Unknown
+from crashstats.core.model_frame import Pairs, model_frame
+from crashstats.core.sample import binary_sample, is_factor, make_sample
+from crashstats.core.unknown import Unknown
 from crashstats.errors import DataError, listed, suggestion
 from crashstats.levels import level_name
 from crashstats.models.regression import ordered
 from crashstats.models.regression.diagnostics import variance_inflation
 from crashstats.models.regression.logit import fit_regression
-from crashstats.models.regression.marginal import marginal_effects
 from crashstats.present import formats
 from crashstats.present.exhibits import Labels, Table
-from crashstats.present.tables.regression import marginal_table, tests_table
-
-Pairs = Sequence[tuple[str, str]]
+from crashstats.present.tables.regression import tests_table
 
 
 def _ordered_table(
@@ -42,7 +41,6 @@ def _ordered_table(
     return replace(table, notes=[*table.notes, note])
 
 
-_EFFECTS = View("marginal_effects", marginal_table)
 _ORDERED = View("ordered", _ordered_table, REGRESSION.figure)
 TESTS = View("tests", tests_table)
 
@@ -57,10 +55,6 @@ class LogitResult(RegressionResult):
     def vif(self) -> pd.DataFrame:
         """Return each term's generalised variance inflation factor."""
         return variance_inflation(self.model)
-
-    def marginal_effects(self) -> Tabulated:
-        """Return each variable's average effect on the event's probability, with its interval."""
-        return Tabulated(marginal_effects(self.model), view=_EFFECTS, labels=self.labels)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -102,14 +96,16 @@ def logit(
 ) -> LogitResult:
     """Return the logistic regression of `event` against all other values of the outcome.
 
+    `outcome` is a column's name, or a formula such as "severe ~ light * wet + ns(age, 4)".
     Only a 0/1 or False/True outcome needs no `event`. A factor's reference is its first level.
     Rows with an unknown value are dropped and counted, as in R, unless `unknown="level"`. On
     separation the estimates are Firth's. Under a design, errors are linearised.
     """
-    sample = binary_sample(data, outcome, variables, event=event, design=design)
-    model = fit_regression(_tally(sample, unknown), interactions)
-    names, blank = labelled(outcome, labels, units), len(data) - len(sample)
-    return LogitResult(model, len(sample), view=REGRESSION, labels=names, no_outcome=blank)
+    sampler = partial(binary_sample, event=event)
+    frame = model_frame(sampler, data, outcome, variables, design, interactions, unknown)
+    return LogitResult.of(
+        fit_regression(frame.rows, frame.formula), frame, REGRESSION, labels, units
+    )
 
 
 @analysis("classes", formula=True)
@@ -126,16 +122,15 @@ def multinomial_logit(
     units: Names = None,
 ) -> RegressionResult:
     """Return a logit of each class against `reference`, by default the first. See `logit`."""
-    sample = make_sample(data, outcome, variables, design=design)
+    frame = model_frame(make_sample, data, outcome, variables, design, interactions, unknown)
     if reference is not None:
-        first = level_name(reference)
-        if first not in sample.classes:
-            found = suggestion(first, sample.classes)
-            raise DataError(f'The reference "{first}" is not a value of "{outcome}". {found}')
-        sample = _reordered(sample, [first, *(name for name in sample.classes if name != first)])
-    model = fit_regression(_tally(sample, unknown), interactions)
-    names, blank = labelled(outcome, labels, units), len(data) - len(sample)
-    return RegressionResult(model, len(sample), view=REGRESSION, labels=names, no_outcome=blank)
+        first, classes = level_name(reference), frame.sample.classes
+        if first not in classes:
+            hint = suggestion(first, classes)
+            raise DataError(f'The reference "{first}" is not a value of "{frame.outcome}". {hint}')
+        frame = frame.with_classes([first, *(name for name in classes if name != first)])
+    model = fit_regression(frame.rows, frame.formula)
+    return RegressionResult.of(model, frame, REGRESSION, labels, units)
 
 
 @analysis("ordered", formula=True)
@@ -156,7 +151,8 @@ def ordered_logit(
     `order` lists the classes from the lowest. A numeric or categorical outcome has its own order;
     text has none. See `logit` for the rest.
     """
-    sample = make_sample(data, outcome, variables, design=design)
+    frame = model_frame(make_sample, data, outcome, variables, design, interactions, unknown)
+    sample, outcome = frame.sample, frame.outcome
     classes = listed(sample.classes)
     if len(sample.classes) < 3:
         raise DataError(f'"{outcome}" has only the classes {classes}. Use logit for two.')
@@ -164,24 +160,8 @@ def ordered_logit(
         ranked = [name for name in dict.fromkeys(map(level_name, order)) if name in sample.classes]
         if len(ranked) < len(sample.classes):
             raise DataError(f'order must list every value of "{outcome}": {classes}.')
-        sample = _reordered(sample, ranked)
+        frame = frame.with_classes(ranked)
     elif not is_factor(data[outcome]) and data[outcome].dtype.kind not in "iuf":
         raise DataError(f'"{outcome}" is text. List {classes} from the lowest, with order=[...].')
-    model = ordered.fit_ordered(_tally(sample, unknown), interactions)
-    names, blank = labelled(outcome, labels, units), len(data) - len(sample)
-    return OrderedResult(model, len(sample), view=_ORDERED, labels=names, no_outcome=blank)
-
-
-def _tally(sample: Sample, unknown: Unknown) -> Tally:
-    require_variables(sample.predictors)
-    tally = Tally.of(sample, unknown)
-    if tally.weights.any(axis=0).sum() < 2:
-        raise DataError(
-            f'The {len(tally.sample):,} complete rows have one class of "{sample.outcome.name}". '
-            'Leave out the variables that are often unknown, or use unknown="level".'
-        )
-    return tally
-
-
-def _reordered(sample: Sample, classes: list[str]) -> Sample:
-    return replace(sample, outcome=sample.outcome.cat.reorder_categories(classes))
+    model = ordered.fit_ordered(frame.rows, frame.formula)
+    return OrderedResult.of(model, frame, _ORDERED, labels, units)

@@ -8,7 +8,7 @@ from crashstats.analyses.declare import analysis
 from crashstats.analyses.result import Names, Tabulated, View, labelled
 from crashstats.core.design import Design
 from crashstats.core.sample import make_sample, require_event
-from crashstats.core.tally import Unknown
+from crashstats.core.unknown import Unknown
 from crashstats.models.regression import odds_ratios as stats
 from crashstats.present.figures.forest import forest_plot
 from crashstats.present.tables.odds_ratios import odds_ratio_table

@@ -1,33 +1,46 @@
-"""What the binary, multinomial and ordered logits share, and `cs.side_by_side`."""
+"""What every regression's result can do, and `cs.side_by_side`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from crashstats.analyses.declare import analysis
-from crashstats.analyses.result import Result, Tabulated, View
+from crashstats.analyses.result import Names, Result, Tabulated, View, labelled
 from crashstats.core.design import Mask
+from crashstats.core.model_frame import ModelFrame
 from crashstats.core.new_rows import known_levels, typed_like
+from crashstats.core.sample import is_factor
 from crashstats.errors import DataError, listed
 from crashstats.inference.wald import as_ratios
-from crashstats.models.regression import diagnostics
-from crashstats.models.regression.logit import Regression, coefficients
+from crashstats.models.regression import diagnostics, effects
+from crashstats.models.regression.fitted import Regression, coefficients
 from crashstats.present.exhibits import Labels, Picture, Table
+from crashstats.present.figures.effects import effects_figure, predictions_figure
 from crashstats.present.figures.forest import forest_plot
+from crashstats.present.tables.effects import marginal_table, predictions_table
+from crashstats.present.tables.odds_ratios import ODDS
 from crashstats.present.tables.regression import regression_table
 
 
 def _table(
-    coefficients: pd.DataFrame, joint_tests: pd.DataFrame, glance: pd.DataFrame, labels: Labels
+    coefficients: pd.DataFrame,
+    joint_tests: pd.DataFrame,
+    glance: pd.DataFrame,
+    labels: Labels,
+    ratio: str = ODDS,
 ) -> Table:
     ratios, tests, fits = (f.assign(model="") for f in (_ratios(coefficients), joint_tests, glance))
-    return regression_table(ratios, tests, fits, labels)
+    return regression_table(ratios, tests, fits, labels, ratio)
 
 
-def _figure(coefficients: pd.DataFrame, labels: Labels) -> Picture:
-    return forest_plot(_ratios(coefficients).assign(model=""), labels)
+def _figure(coefficients: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Picture | None:
+    shown = coefficients[coefficients["role"] != "spline"]
+    if (shown["role"] == "intercept").all():
+        return None
+    return forest_plot(_ratios(shown).assign(model=""), labels, ratio)
 
 
 def _ratios(coefficients: pd.DataFrame) -> pd.DataFrame:
@@ -36,19 +49,41 @@ def _ratios(coefficients: pd.DataFrame) -> pd.DataFrame:
 
 REGRESSION = View("regression", _table, _figure)
 _SIDE_BY_SIDE = View("side_by_side", regression_table, forest_plot)
+_EFFECTS = View("marginal_effects", marginal_table, effects_figure)
+_PREDICTIONS = View("predictions", predictions_table, predictions_figure)
+
+
+def formula_labels(frame: ModelFrame, labels: Names, units: Names) -> Labels:
+    """Return what to print for the columns, and for the formula's functions of them."""
+    own = labelled(frame.outcome, labels, units)
+    derived = {name: variable.label(own.name) for name, variable in frame.formula.variables.items()}
+    changed = {name: label for name, label in derived.items() if label != own.name(name)}
+    return replace(own, variables=changed | dict(own.variables))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RegressionResult(Result):
-    """A fitted logit, to `with_outcome` rows less those with an unknown value."""
+    """A fitted regression, and the rows and formula that it was fitted to."""
 
     also_stored = ("glance", "joint_tests")
 
     model: Regression
-    with_outcome: int
+    frame: ModelFrame
+
+    @classmethod
+    def of(
+        cls, model: Regression, frame: ModelFrame, view: View, labels: Names, units: Names
+    ) -> Self:
+        names, blank = formula_labels(frame, labels, units), len(frame.data) - len(frame.sample)
+        return cls(model, frame, view=view, labels=names, no_outcome=blank)
+
+    @property
+    def statsmodels(self) -> Any:
+        """statsmodels' results, with a row for each pattern. None for a fit that it lacks."""
+        return self.model.statsmodels
 
     def tidy(self, exponentiate: bool = False) -> pd.DataFrame:
-        """Return the log-odds coefficients, or odds ratios, with Wald intervals and tests.
+        """Return the coefficients, or their exponents as ratios, with Wald intervals and tests.
 
         `status` says which rows are a reference, separated, aliased or empty.
         """
@@ -58,29 +93,52 @@ class RegressionResult(Result):
     def glance(self) -> pd.DataFrame:
         """Return the fit's statistics. `n_dropped` counts rows with an unknown variable."""
         fit = diagnostics.fit_statistics(self.model)
-        return pd.DataFrame([fit | {"n_dropped": self.with_outcome - fit["n"]}])
+        return pd.DataFrame([fit | {"n_dropped": len(self.frame.sample) - fit["n"]}])
 
     def joint_tests(self) -> pd.DataFrame:
         """Return the Wald test of all the levels of each variable and interaction."""
         return diagnostics.joint_tests(self.model)
 
+    def marginal_effects(self, by: str | None = None) -> Tabulated:
+        """Return each variable's average effect on each `outcome`'s probability or expected count.
+
+        With `by`, which is any column of the data, the average is within each `group` of it.
+        """
+        return self._averages(effects.marginal_effects(self.model, self._groups(by)), _EFFECTS)
+
+    def predictions(
+        self, variable: str, at: Sequence[float] | None = None, by: str | None = None
+    ) -> Tabulated:
+        """Return the mean prediction with every row at each level or `value` of a variable.
+
+        `at` lists a number's values, by default up to 25 over its range. `by` averages by group.
+        """
+        frame = effects.adjusted_predictions(self.model, str(variable), at, self._groups(by))
+        return self._averages(frame, _PREDICTIONS)
+
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return each class's probability, or NaN for a row that the model would have dropped."""
         predictors, usable = self._typed(data)
-        classes = self.model.tally.sample.classes
-        probabilities = np.full((len(data), len(classes)), np.nan)
-        probabilities[usable] = self.model.predict_proba(predictors[usable])
-        return pd.DataFrame(probabilities, data.index, classes)
+        predicted = np.full((len(data), len(self.model.responses)), np.nan)
+        predicted[usable] = self.model.predict(predictors[usable])
+        return pd.DataFrame(predicted, data.index, self.model.responses)
 
     def _typed(self, data: pd.DataFrame) -> tuple[pd.DataFrame, Mask]:
         """Return typed rows, and which can be scored. A level that had no weight is refused."""
-        tally = self.model.tally
-        fitted = tally.patterns[tally.weights.any(axis=1)]
+        rows = self.model.rows
+        fitted = rows.patterns[rows.weights.any(axis=1)]
         predictors = typed_like(fitted, data)
         for name in fitted.select_dtypes("category"):
             known_levels(predictors[name], fitted[name].dropna().unique())
         never_unknown = fitted.columns[fitted.notna().all()]
         return predictors, predictors[never_unknown].notna().all(axis=1).to_numpy()
+
+    def _groups(self, by: str | None) -> pd.Series | None:
+        return None if by is None else self.frame.factor(by)[self.frame.used]
+
+    def _averages(self, frame: pd.DataFrame, view: View) -> Tabulated:
+        options = {"probability": is_factor(self.frame.sample.outcome)}
+        return Tabulated(frame, view=view, labels=self.labels, options=options)
 
     def _coefficients(self) -> pd.DataFrame:
         return coefficients(self.model)
@@ -88,13 +146,13 @@ class RegressionResult(Result):
 
 @analysis()
 def side_by_side(models: Mapping[str, RegressionResult] | Sequence[RegressionResult]) -> Tabulated:
-    """Return the odds ratios of several logits of one outcome, in one table and one plot."""
+    """Return the ratios of several regressions of one outcome, in one table and one plot."""
     if isinstance(models, Sequence):
         models = {f"Model {at}": fit for at, fit in enumerate(models, 1)}
     fits = models.values() if isinstance(models, Mapping) else []
     if not fits or not all(isinstance(fit, RegressionResult) for fit in fits):
         raise DataError('side_by_side needs fitted logits: {"Base": cs.logit(...), "Full": ...}.')
-    kinds = {f"{fit.labels.outcome}: {', '.join(fit.model.tally.sample.classes)}" for fit in fits}
+    kinds = {f"{fit.labels.outcome}: {', '.join(fit.model.responses)}" for fit in fits}
     if len(kinds) > 1 or len({type(fit.model) for fit in fits}) > 1:
         raise DataError(
             f"The models must be of one kind, with the same outcome classes. "
@@ -107,5 +165,9 @@ def side_by_side(models: Mapping[str, RegressionResult] | Sequence[RegressionRes
         for part in (lambda f: f.tidy(True), RegressionResult.joint_tests, RegressionResult.glance)
     )
     names = {key: name for fit in fits for key, name in fit.labels.variables.items()}
-    labels = replace(next(iter(fits)).labels, variables=names)
-    return Tabulated(ratios, {"tests": tests, "fits": glances}, view=_SIDE_BY_SIDE, labels=labels)
+    first, others = next(iter(fits)), {"tests": tests, "fits": glances}
+    labels, options = (
+        replace(first.labels, variables=names),
+        {"ratio": first.options.get("ratio", ODDS)},
+    )
+    return Tabulated(ratios, others, view=_SIDE_BY_SIDE, labels=labels, options=options)

@@ -13,10 +13,7 @@ from crashstats.errors import DataError, listed, suggestion
 from crashstats.levels import MAX_LEVELS, level_name, natural_order
 
 _READ_IT = "To read a file, use crashstats.read_table."
-_NO_FORMULAS = (
-    'There are no formulas: write, for example, logit(data, "y", ["a", "b"], '
-    'interactions=[("a", "b")]).'
-)
+_FORMULAS = 'Only regressions take a formula, after the data: logit(data, "y ~ a * b").'
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Sample:
 
     A predictor is either a factor (categorical, with text levels in table order and the reference
     first) or float64. An unknown value is missing, never a level. The outcome is a factor with no
-    missing value; of two classes, the second is the event.
+    missing value; of two classes, the second is the event. Only in a `count_sample` is it float64.
     """
 
     predictors: pd.DataFrame
@@ -100,6 +97,31 @@ def binary_sample(
     return sample
 
 
+def count_sample(
+    data: pd.DataFrame,
+    outcome: str,
+    variables: Sequence[str] | None = None,
+    *,
+    design: Design | None = None,
+) -> Sample:
+    """Return `make_sample` for an outcome that is a count, and stays a number."""
+    predictors, survey = typed_columns(data, variables, design, outcome)
+    counts = _typed(data[outcome]).reset_index(drop=True)
+    if is_factor(counts) or counts.isna().all():
+        raise DataError(f'The outcome "{outcome}" must hold counts, as numbers. Convert it.')
+    wrong = ((counts < 0) | (counts % 1 > 0)).to_numpy()
+    refuse_rows(data, wrong, f'The count "{outcome}" is negative or not a whole number')
+    return Sample(predictors, counts, survey).take(counts.notna().to_numpy())
+
+
+def refuse_rows(data: pd.DataFrame, wrong: Mask, fault: str) -> None:
+    if wrong.any():
+        raise DataError(
+            f"{fault} in {wrong.sum():,} of the rows, with the index "
+            f"{listed(data.index[wrong], 5)}. Correct them, or leave them out with where=."
+        )
+
+
 def typed_columns(
     data: pd.DataFrame, variables: Sequence[str] | None, design: Design | None, *outcome: str
 ) -> tuple[pd.DataFrame, Survey | None]:
@@ -135,7 +157,7 @@ def require_event(sample: Sample, event: object) -> None:
 
 def require_frame(data: object) -> None:
     if not isinstance(data, pd.DataFrame):
-        hint = _NO_FORMULAS if isinstance(data, str) and "~" in data else _READ_IT
+        hint = _FORMULAS if isinstance(data, str) and "~" in data else _READ_IT
         raise DataError(f"The data must be a pandas DataFrame, not {type(data).__name__}. {hint}")
 
 
@@ -144,7 +166,7 @@ def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
         if not isinstance(name, Hashable):
             raise DataError(f"Give each column by its name, not as a {type(name).__name__}.")
         if name not in data.columns:
-            hint = _NO_FORMULAS if set(str(name)) & set("~*+") else suggestion(name, data.columns)
+            hint = _FORMULAS if set(str(name)) & set("~*+") else suggestion(name, data.columns)
             raise DataError(f'"{name}" is not a column. {hint}')
         if not isinstance(data.columns.get_loc(name), int):
             raise DataError(f'More than one column is named "{name}". Rename all but one.')
@@ -225,9 +247,9 @@ def _outcome(column: pd.Series, event: object) -> pd.Series:
         factor = factor.cat.set_categories(factor.cat.categories[present])
     classes = list(factor.cat.categories)
     if len(classes) < 2:
-        found = f"only the value {listed(classes)}" if classes else "no values"
+        values = f"only the value {listed(classes)}" if classes else "no values"
         raise DataError(
-            f'The outcome "{column.name}" has {found}, and two classes are needed. '
+            f'The outcome "{column.name}" has {values}, and two classes are needed. '
             "If a blank means that the event did not happen, fill the blanks in."
         )
     if event is None:

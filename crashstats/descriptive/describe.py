@@ -8,7 +8,7 @@ import pandas as pd
 from crashstats.core.crosstab import Crosstab, share
 from crashstats.core.design import Floats, Survey
 from crashstats.core.sample import Sample, is_factor, require_variables
-from crashstats.core.tally import Unknown, check_unknown
+from crashstats.core.unknown import Unknown, check_unknown
 from crashstats.descriptive import association
 from crashstats.descriptive.summaries import factor_difference, number_difference, summarise
 from crashstats.errors import DataError, suggestion

@@ -33,7 +33,7 @@ def test_the_logit_predicts_as_statsmodels_does(outcome):
     matrix = sm.add_constant(pd.get_dummies(sample.predictors, drop_first=True, dtype=float))
     expected = sm.MNLogit(sample.y, matrix).fit(disp=False).predict()
     found = fit_logit(sample, seed=1).predict_proba(sample.predictors)
-    np.testing.assert_allclose(found, expected, atol=1e-4)  # the faint ridge
+    np.testing.assert_allclose(found, expected, atol=1e-8)
 
 
 def test_the_forest_recovers_planted_probabilities():

@@ -265,8 +265,8 @@ def test_several_values_may_make_one_event():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda d: cs.logit(d, "y ~ x"), "no formulas"),
-        (lambda d: cs.logit("y ~ x", d), "no formulas"),
+        (lambda d: cs.describe(d, "y ~ x"), "Only regressions take a formula"),
+        (lambda d: cs.logit("y ~ x", d), "after the data"),
         (lambda d: cs.logit(d, d.y), "by its name"),
         (lambda d: cs.logit(d, "y", labels=["x"]), "map columns to text"),
         (lambda d: cs.logit(d, "y").predict({"x": ["a"]}), "DataFrame"),

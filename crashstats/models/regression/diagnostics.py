@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from crashstats.core.design import Integers
 from crashstats.inference.variance import design_columns
 from crashstats.inference.wald import joint_test
-from crashstats.models.regression.logit import Regression
+from crashstats.models.regression.fitted import Regression
 
 ALL_VARIABLES = "(All variables)"
 
@@ -26,10 +25,11 @@ def zero_test(model: Regression, at: Integers) -> dict[str, Any]:
 
 def joint_tests(model: Regression) -> pd.DataFrame:
     """Return each term's Wald test that all its coefficients are zero, given the other terms."""
-    return pd.DataFrame(
+    tests = [
         {"variable": " × ".join(term)} | zero_test(model, positions(model, term))
         for term in model.terms.terms[1:]
-    )
+    ]
+    return pd.DataFrame(tests, columns=None if tests else ["variable", "p_value", "method"])
 
 
 def variance_inflation(model: Regression) -> pd.DataFrame:
@@ -58,9 +58,9 @@ def fit_statistics(model: Regression) -> dict[str, Any]:
 
     A weighted or clustered sample has no true likelihood, so under a design those are missing.
     """
-    counts, weights = model.tally.counts.sum(axis=0), model.tally.weights.sum(axis=0)
-    survey, n = model.tally.sample.survey, int(counts.sum())
-    fitted, null = model.log_likelihood(), special.xlogy(weights, weights / weights.sum()).sum()
+    counts = model.rows.counts.sum(axis=0)
+    survey, n = model.rows.sample.survey, int(counts.sum())
+    fitted, null = model.log_likelihoods()
     likelihood = fitted if survey is None else np.nan
     return {
         "n": n,
@@ -73,5 +73,6 @@ def fit_statistics(model: Regression) -> dict[str, Any]:
         "bic": np.log(n) * model.parameters - 2 * likelihood,
         "mcfadden_r2": 1 - fitted / null if null else np.nan,
         "method": model.method,
+        **model.statistics(),
         **design_columns(survey),
     }

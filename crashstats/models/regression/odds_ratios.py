@@ -6,12 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from crashstats.core.design import Floats
+from crashstats.core.formula import Formula
+from crashstats.core.matrices import Matrix, dense
+from crashstats.core.pattern_counts import PatternCounts, complete_cases
 from crashstats.core.sample import Sample, require_variables
-from crashstats.core.tally import Tally, Unknown, check_unknown
+from crashstats.core.unknown import Unknown, check_unknown
 from crashstats.errors import DataError, suggestion
 from crashstats.inference.variance import design_columns
 from crashstats.inference.wald import as_ratios
-from crashstats.models.regression.logit import coefficient_columns, fit_regression
+from crashstats.models.regression.fitted import coefficient_columns
+from crashstats.models.regression.logit import fit_counts, fit_regression
+from crashstats.models.regression.multinomial import LogitFit, fit_saturated
 
 
 def odds_ratios(
@@ -27,17 +33,18 @@ def odds_ratios(
     require_variables(sample.predictors)
     check_unknown(unknown)
     adjusted = _adjusted_variables(sample, adjust_for)
-    whole, names = Tally.of(sample), sample.variables
+    whole, names = PatternCounts.of(sample), sample.variables
     gaps = {name for name, column in whole.patterns.items() if column.hasnans}
 
-    def tally(variables: list[str]) -> Tally:
+    def counted(variables: list[str]) -> PatternCounts:
         if unknown == "drop" and gaps.intersection(variables):
-            return Tally.of(sample.select(variables), "drop")
+            own = sample.select(variables)
+            return PatternCounts.of(own.take(complete_cases(own.predictors)))
         return whole if variables == names else whole.select(variables)
 
-    parts = [_ratios("crude", tally([name])) for name in names]
+    parts = [_ratios("crude", counted([name])) for name in names]
     if adjusted:
-        parts.append(_ratios("adjusted", tally(adjusted)))
+        parts.append(_ratios("adjusted", counted(adjusted)))
     columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
     return pd.DataFrame(columns | design_columns(sample.survey))
 
@@ -55,7 +62,13 @@ def _adjusted_variables(sample: Sample, adjust_for: Sequence[str] | None) -> lis
     return [name for name in sample.variables if name in names]
 
 
-def _ratios(name: str, tally: Tally) -> dict[str, Any]:
-    columns = as_ratios(coefficient_columns(fit_regression(tally)))
+def _fit(matrix: Matrix, counts: Floats) -> LogitFit:
+    """Return the fit, which for a lone factor with no empty cell is only arithmetic."""
+    saturated = matrix.shape[0] == matrix.shape[1] and counts.all()
+    return fit_saturated(dense(matrix), counts) if saturated else fit_counts(matrix, counts)
+
+
+def _ratios(name: str, rows: PatternCounts) -> dict[str, Any]:
+    columns = as_ratios(coefficient_columns(fit_regression(rows, Formula.of(rows.patterns), _fit)))
     shown = columns["role"] != "intercept"
     return {"model": np.repeat(name, shown.sum())} | {k: v[shown] for k, v in columns.items()}

@@ -4,7 +4,7 @@ The log-odds of lying above cut j is `x'β − threshold[j]`, as in R's polr: a 
 means a higher class.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,77 +13,95 @@ import pandas as pd
 from scipy import linalg, special
 
 from crashstats.core.design import Floats
+from crashstats.core.formula import Formula
 from crashstats.core.matrices import Matrix, gram, inverse
-from crashstats.core.tally import Tally
+from crashstats.core.pattern_counts import PatternCounts
 from crashstats.core.terms import Terms, model_matrix
 from crashstats.errors import DataError, listed
-from crashstats.inference.variance import design_columns, design_df, standard_errors
+from crashstats.inference.variance import design_columns, standard_errors
 from crashstats.inference.wald import joint_test, wald
 from crashstats.models.regression.diagnostics import ALL_VARIABLES
-from crashstats.models.regression.logit import Regression, coefficients, score_covariance
-from crashstats.models.regression.logit_fit import Objective, diverging, fit_counts, maximise
+from crashstats.models.regression.fitted import Regression, coefficients, score_covariance
+from crashstats.models.regression.logit import class_likelihoods, fit_counts
+from crashstats.models.regression.newton import Objective, diverging, maximise
 
 
 @dataclass(frozen=True)
 class OrderedRegression(Regression):
-    """`coefficients` is one row, whose intercept is that of the last cut."""
+    """`coefficients` is one row, whose intercept is that of the last cut.
+
+    `joint_covariance` is that of every cut's intercept, −`thresholds`, and then of the slopes.
+    """
 
     thresholds: Floats
-    threshold_errors: Floats
+    joint_covariance: Floats
 
     @property
     def parameters(self) -> int:
         return self.coefficients.size + len(self.thresholds) - 1
 
-    def log_probabilities(self, matrix: Matrix) -> Floats:
-        point = np.r_[-self.thresholds, self.coefficients[0, 1:]]
-        return _log_probabilities(_cut_logits(matrix, point), -self.thresholds)
+    def equations(self) -> tuple[Floats, Floats]:
+        shared = _shared_slopes(len(self.thresholds), self.coefficients.size)
+        each_cut = np.r_[-self.thresholds, self.coefficients[0, 1:]] @ shared
+        return each_cut.reshape(len(self.thresholds), -1), shared.T @ self.joint_covariance @ shared
 
-    def outcomes(self) -> list[tuple[str, str, Floats]]:
-        return [("a higher class", "a lower one", self.tally.counts[:, -1])]
+    def response(self, linear: Floats) -> Floats:
+        return np.exp(_log_probabilities(linear, -self.thresholds))
+
+    def response_slopes(self, linear: Floats) -> Floats:
+        density = special.expit(linear) * special.expit(-linear)
+        return np.asarray(density[:, None, :] * np.diff(np.eye(linear.shape[1] + 1), axis=1))
+
+    def log_likelihoods(self) -> tuple[float, float]:
+        logits = self.matrix @ self.equations()[0].T
+        return class_likelihoods(self.rows, _log_probabilities(logits, -self.thresholds))
+
+    def outcomes(self) -> list[tuple[str, str | None, Floats]]:
+        return [("a higher class", "a lower one", self.rows.counts[:, -1])]
 
 
-def fit_ordered(tally: Tally, interactions: Sequence[Sequence[str]] = ()) -> OrderedRegression:
+def fit_ordered(rows: PatternCounts, formula: Formula) -> OrderedRegression:
     """Return the maximum-likelihood fit, with errors from the observed information or design."""
-    terms, matrix = model_matrix(tally, interactions)
-    totals, survey = tally.weights.sum(axis=0), tally.sample.survey
+    terms, matrix = model_matrix(rows, formula)
+    totals, survey = rows.weights.sum(axis=0), rows.sample.survey
     if not totals.all():
-        empty = listed(np.array(tally.sample.classes)[totals == 0])
+        empty = listed(np.array(rows.sample.classes)[totals == 0])
         raise DataError(f"No complete row has the outcome {empty}. Merge it with a neighbour.")
     cuts = len(totals) - 1
     start = np.r_[
         -special.logit(totals.cumsum()[:-1] / totals.sum()), np.zeros(matrix.shape[1] - 1)
     ]
     point, covariance, drift = maximise(
-        _likelihood(matrix, tally.weights),
+        _likelihood(matrix, rows.weights),
         start,
         lambda step: float(np.abs(_cut_logits(matrix, step)).max()),
     )
     if drift.any():
         raise _separation(terms, matrix, drift[cuts - 1 :])
     if survey is not None:
-        above = special.expit(_cut_logits(matrix, point))[tally.of_row]
-        residuals = _scores(np.eye(cuts + 1)[tally.sample.y], above, point[:cuts])
+        above = special.expit(_cut_logits(matrix, point))[rows.of_row]
+        residuals = _scores(np.eye(cuts + 1)[rows.sample.y], above, point[:cuts])
         bread = covariance @ _shared_slopes(cuts, matrix.shape[1])
-        covariance = bread @ score_covariance(tally, matrix, residuals) @ bread.T
+        covariance = bread @ score_covariance(rows, matrix, residuals) @ bread.T
     kept = slice(cuts - 1, None)
-    row, errors = point[None, kept], standard_errors(np.diag(covariance)[:cuts])
-    fit = row, covariance[kept, kept], np.zeros(row.shape, bool), design_df(survey)
-    return OrderedRegression(tally, terms, matrix, *fit, -point[:cuts], errors)
+    row = point[None, kept]
+    fit = row, covariance[kept, kept], np.zeros(row.shape, bool)
+    return OrderedRegression(rows, terms, matrix, *fit, -point[:cuts], covariance)
 
 
 def ordered_coefficients(model: OrderedRegression) -> pd.DataFrame:
     """Return the slopes, and then a row for each threshold."""
     slopes = coefficients(model).iloc[1:].drop(columns="events")
+    errors = standard_errors(np.diag(model.joint_covariance)[: len(model.thresholds)])
     thresholds = {
         "variable": "(Threshold)",
-        "level": [f"{a} | {b}" for a, b in pairwise(model.tally.sample.classes)],
+        "level": [f"{a} | {b}" for a, b in pairwise(model.rows.sample.classes)],
         "role": "intercept",
-        "n": len(model.tally.sample),
-        **wald(model.thresholds, model.threshold_errors, model.df),
+        "n": len(model.rows.sample),
+        **wald(model.thresholds, errors, model.df),
         "method": model.method,
         "status": "estimated",
-        **design_columns(model.tally.sample.survey),
+        **design_columns(model.rows.sample.survey),
     }
     return pd.concat([slopes, pd.DataFrame(thresholds)], ignore_index=True)
 
@@ -94,30 +112,30 @@ def proportional_odds(model: OrderedRegression) -> pd.DataFrame:
     The first row tests all terms. A coefficient that is separated at some cut is left out.
     Source: Brant (1990), Biometrics 46, 1171-1178; under a design the covariance is linearised.
     """
-    tally, matrix = model.tally, model.matrix
+    rows, matrix = model.rows, model.matrix
     cuts = np.arange(len(model.thresholds))
-    sides = [np.split(tally.weights, [cut + 1], axis=1) for cut in cuts]
+    sides = [np.split(rows.weights, [cut + 1], axis=1) for cut in cuts]
     fits = [fit_counts(matrix, np.column_stack([s.sum(axis=1) for s in two])) for two in sides]
     slopes = np.vstack([fit.coefficients for fit in fits])
     above = special.expit(matrix @ slopes.T)
-    if tally.sample.survey is None:
+    if rows.sample.survey is None:
         spread = above[:, np.maximum.outer(cuts, cuts)] - above[:, :, None] * above[:, None, :]
-        meat = gram(matrix, tally.weights.sum(axis=1)[:, None, None] * spread)
+        meat = gram(matrix, rows.weights.sum(axis=1)[:, None, None] * spread)
     else:
-        residuals = (tally.sample.y[:, None] > cuts) - above[tally.of_row]
-        meat = score_covariance(tally, matrix, residuals)
+        residuals = (rows.sample.y[:, None] > cuts) - above[rows.of_row]
+        meat = score_covariance(rows, matrix, residuals)
     bread = linalg.block_diag(*(fit.covariance for fit in fits))
     finite = np.flatnonzero(~np.vstack([fit.separated for fit in fits]).any(axis=0))
     columns = {" × ".join(term): model.terms.columns_of(term) for term in model.terms.terms[1:]}
-    rows = []
+    tests = []
     for name, at in ({ALL_VARIABLES: np.arange(1, matrix.shape[1])} | columns).items():
         chosen = np.eye(matrix.shape[1])[np.intersect1d(at, finite)]
         contrasts = np.kron(np.diff(np.eye(len(cuts)), axis=0), chosen)
         covariance = contrasts @ bread @ meat @ bread @ contrasts.T
-        rows.append(
+        tests.append(
             {"variable": name} | joint_test(contrasts @ slopes.ravel(), covariance, model.df)
         )
-    return pd.DataFrame(rows).assign(**design_columns(tally.sample.survey))
+    return pd.DataFrame(tests).assign(**design_columns(rows.sample.survey))
 
 
 def _cut_logits(matrix: Matrix, point: Floats) -> Floats:
@@ -176,8 +194,7 @@ def _likelihood(matrix: Matrix, counts: Floats) -> Objective:
 
 
 def _separation(terms: Terms, matrix: Matrix, drift: Floats) -> DataError:
-    slots = [terms.slots[at] for at in terms.estimated[diverging(matrix, drift)] if at]
-    names = [slot.variable + (f" = {slot.level}" if slot.level else "") for slot in slots]
+    names = np.array(terms.column_names)[1:][diverging(matrix, drift)[1:]]
     return DataError(
         f"The classes are separated at {listed(names)}, so the ordered logit has no finite "
         "estimate. Merge that level, or its reference, with another; or use multinomial_logit, "

@@ -11,7 +11,7 @@ import pandas as pd
 
 from crashstats.present.exhibits import Labels, Picture
 from crashstats.present.figures.theme import GREY, MARKERS, PALETTE, wrapped
-from crashstats.present.tables.odds_ratios import Ratios, model_name
+from crashstats.present.tables.odds_ratios import ODDS, Ratios, model_name
 from crashstats.present.tables.variables import Record, grouped, level_label
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class _Line:
     level: str | None = None
 
 
-def forest_plot(frame: pd.DataFrame, labels: Labels) -> Picture:
+def forest_plot(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Picture:
     """Return each model's odds ratios on a log scale, with a panel for each of many classes."""
     ratios = Ratios.of(frame)
     panels = [_lines(ratios, labels, 44)]
@@ -48,19 +48,20 @@ def forest_plot(frame: pd.DataFrame, labels: Labels) -> Picture:
     low, high = _axis_limits(list(ratios.cells.values()))
     clipped = any(r["conf_low"] < low or r["conf_high"] > high for r in ratios.cells.values())
     caption = (
-        f"Odds ratios for {labels.outcome}, with 95% confidence intervals, on a log scale. Each "
-        "level is compared with the reference named in its heading."
+        f"{ratio.capitalize()}s for {labels.outcome}, with 95% confidence intervals, "
+        "on a log scale. Each level is compared with the reference named in its heading."
         + " An open marker is a level with separation."
         * (frame["status"] == "separated").any().item()
         + f" Ratios beyond {_FARTHEST:,.0f} or its inverse are drawn at the edge." * beyond
         + " An arrow marks an interval that runs past the axis." * clipped
         + " Not all levels fit: the table has the rest." * cut
     )
-    alt = f"Forest plot of {', '.join(models)} odds ratios for {len(ratios.levels)} variables."
+    alt = f"Forest plot of {', '.join(models)} {ratio}s for {len(ratios.levels)} variables."
     height = max(1, *map(_height, panels))
     inches = min(8.0, 1.1 + 0.19 * height)
     font = min(7.5, 0.85 * 72 * (inches - 1.1) / height)
-    draw = partial(_draw, ratios, panels, str(frame["versus"].iloc[0]), font)
+    axis = ratio.capitalize() + f" against {frame['versus'].iloc[0]}" * (len(ratios.outcomes) > 1)
+    draw = partial(_draw, ratios, panels, axis, font)
     return Picture(caption, alt, draw, (6.5, inches), ("odds_ratios",))
 
 
@@ -102,7 +103,7 @@ def _halved(lines: list[_Line]) -> list[list[_Line]]:
 
 
 def _draw(
-    ratios: Ratios, panels: list[list[_Line]], versus: str, font: float, figure: "Figure"
+    ratios: Ratios, panels: list[list[_Line]], axis: str, font: float, figure: "Figure"
 ) -> None:
     from matplotlib.lines import Line2D
 
@@ -120,7 +121,7 @@ def _draw(
                 wrapped(outcome, max(64 // len(cells), *map(len, outcome.split()))),
                 fontsize=7.5 if len(cells) < 4 else 6,
             )
-    figure.supxlabel("Odds ratio" + f" against {versus}" * many, fontsize=8)
+    figure.supxlabel(axis, fontsize=8)
     if len(ratios.models) > 1:
         keys = [Line2D([], [], **_style(at), markersize=4) for at in range(len(ratios.models))]
         names = list(map(model_name, ratios.models))
@@ -140,26 +141,26 @@ def _panel(axes: "Axes", ratios: Ratios, outcome: str, lines: list[_Line], font:
             axes.axhspan(y - len(line.text) / 2, y + len(line.text) / 2, color="#f2f2f2", lw=0)
     for at, model in enumerate(ratios.models):
         shift = 0.75 * ((at + 0.5) / len(ratios.models) - 0.5)
-        found = [
+        points = [
             (y + shift, record)
             for line, y in zip(lines, middles, strict=True)
             if line.level is not None
             and (record := ratios.cells.get((model, outcome, line.variable, line.level)))
         ]
-        _points(axes, found, _style(at), font * 0.42)
+        _points(axes, points, _style(at), font * 0.42)
     axes.axvline(1, color=GREY, linewidth=0.6, zorder=1.5)
     axes.spines["left"].set_visible(False)
 
 
 def _points(
-    axes: "Axes", found: list[tuple[float, Record]], style: dict[str, Any], size: float
+    axes: "Axes", points: list[tuple[float, Record]], style: dict[str, Any], size: float
 ) -> None:
-    y = np.array([y for y, _ in found])
+    y = np.array([y for y, _ in points])
     value, low, high = (
-        np.clip(np.array([record[key] for _, record in found], float), 1e-9, 1e9)
+        np.clip(np.array([record[key] for _, record in points], float), 1e-9, 1e9)
         for key in ("estimate", "conf_low", "conf_high")
     )
-    open_ = np.array([record["status"] == "separated" for _, record in found], bool)
+    open_ = np.array([record["status"] == "separated" for _, record in points], bool)
     value = np.clip(value, 1 / _FARTHEST, _FARTHEST)
     axes.hlines(y, low, high, color=style["color"], linewidth=0.7)
     left, right = axes.get_xlim()

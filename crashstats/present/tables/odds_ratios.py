@@ -17,6 +17,8 @@ from crashstats.present.tables.variables import (
     level_label,
 )
 
+ODDS = "odds ratio"
+_PER_UNIT = ("number", "interaction", "nested")
 _MODELS = {"crude": "Crude", "adjusted": "Adjusted", "gbdt": "Boosted"}
 NO_ESTIMATE = {"reference": "Reference", "aliased": "Aliased", "empty": "No rows"}
 
@@ -34,12 +36,12 @@ class Ratios:
     def of(cls, frame: pd.DataFrame) -> Self:
         outcomes = list(dict.fromkeys(frame["outcome"].dropna()))
         filled = frame.assign(outcome=frame["outcome"].fillna(outcomes[0]))
-        found = cls(list(dict.fromkeys(frame["model"])), outcomes, {}, {})
+        ratios = cls(list(dict.fromkeys(frame["model"])), outcomes, {}, {})
         for name, records in by_variable(filled[filled["role"] != "intercept"]).items():
             for record in records:
-                found.levels.setdefault(name, {}).setdefault(record["level"], record)
-                found.cells[record["model"], record["outcome"], name, record["level"]] = record
-        return found
+                ratios.levels.setdefault(name, {}).setdefault(record["level"], record)
+                ratios.cells[record["model"], record["outcome"], name, record["level"]] = record
+        return ratios
 
     @property
     def counted(self) -> bool:
@@ -52,12 +54,13 @@ def model_name(model: str) -> str:
 
 
 def odds_ratio_table(
-    frame: pd.DataFrame, labels: Labels, tests: pd.DataFrame | None = None
+    frame: pd.DataFrame, labels: Labels, tests: pd.DataFrame | None = None, ratio: str = ODDS
 ) -> Table:
     """Return a pair of columns for each `model`, and with many classes a block for each.
 
     Rows with `model` "gbdt" need only `variable`, `level` and `estimate`. `tests` has the
-    joint `p_value` of each `model` and `variable`, to go beside the variable's name.
+    joint `p_value` of each `model` and `variable`, to go beside the variable's name. `ratio` names
+    what the estimates are ratios of.
     """
     ratios = Ratios.of(frame)
     tested = list(dict.fromkeys(frame.loc[frame["p_value"].notna(), "model"]))
@@ -65,7 +68,7 @@ def odds_ratio_table(
     columns = [Column("Variable", "left"), *[Column("n")] * ratios.counted]
     for model in ratios.models:
         limits = frame.loc[frame["model"] == model, "conf_low"].notna().any()
-        names = ["OR (95% CI)" if limits else "OR", *["p"] * (model in tested)]
+        names = [_initials(ratio) + " (95% CI)" * bool(limits), *["p"] * (model in tested)]
         columns += [Column(name, spanner=model_name(model)) for name in names]
     joint = {} if tests is None else tests.set_index(["model", "variable"]).to_dict("index")
     rows = []
@@ -73,8 +76,10 @@ def odds_ratio_table(
         if len(ratios.outcomes) > 1:
             rows.append(Row([f"{outcome} against {frame['versus'].iloc[0]}"], "group"))
         rows += _outcome_rows(ratios, outcome, tested, joint, labels)
-    notes = [*ratio_notes(frame, labels), *_model_notes(frame, labels), *design_notes(frame)]
-    return Table(f"Odds ratios for {labels.outcome}", columns, rows, notes, ("odds_ratios",))
+    notes = [*ratio_notes(frame, labels, ratio), *_model_notes(frame, labels), *design_notes(frame)]
+    return Table(
+        f"{ratio.capitalize()}s for {labels.outcome}", columns, rows, notes, ("odds_ratios",)
+    )
 
 
 def ratio_cell(record: Record | None, first: Record) -> str:
@@ -86,7 +91,7 @@ def ratio_cell(record: Record | None, first: Record) -> str:
     if first["status"] == "reference" and record["estimate"] == 1:
         return NO_ESTIMATE["reference"]
     digits, width = 2, first["conf_high"] - first["conf_low"]
-    if first["role"] in ("number", "interaction") and 0 < width < 1:  # one unit may be a tiny step
+    if first["role"] in _PER_UNIT and 0 < width < 1:  # one unit may be a tiny step
         digits = min(len(formats.significant(width, 2).partition(".")[2]), 8)
     value, low, high = (
         _ratio(record[key], digits) for key in ("estimate", "conf_low", "conf_high")
@@ -101,7 +106,7 @@ def p_cell(record: Record | None) -> str:
     )
 
 
-def ratio_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
+def ratio_notes(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> list[str]:
     """Return the notes that state the event and the method, and name each troubled level."""
     outcomes = list(dict.fromkeys(frame["outcome"].dropna()))
     event = labels.event(outcomes[0]) if len(outcomes) == 1 else "each class"
@@ -109,8 +114,9 @@ def ratio_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     if "events" not in frame:
         event, kind = f"{outcomes[0]} of {labels.outcome}", "ordered logistic"
     weighted = " Fits under a design are weighted; counts are not." if is_weighted(frame) else ""
+    subject = f"{event} against {frame['versus'].iloc[0]}, by {kind} regression"
     return [
-        f"OR: odds ratio of {event} against {frame['versus'].iloc[0]}, by {kind} regression. "
+        f"{_initials(ratio)}: {ratio} of {subject if ratio == ODDS else labels.outcome}. "
         f"Confidence intervals (CI) and p are Wald's.{weighted}",
         *status_notes(frame, labels),
     ]
@@ -133,6 +139,10 @@ def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
     if ((frame["role"] == "unknown") & frame["variable"].isin(numbers)).any():
         notes.append("Rows where a number is unknown are compared with rows at its mean.")
     return notes
+
+
+def _initials(ratio: str) -> str:
+    return "".join(word[0] for word in ratio.upper().split())
 
 
 def _ratio(value: float, digits: int) -> str:
