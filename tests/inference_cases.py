@@ -1,9 +1,12 @@
 """Simulated crashes for the tests of inference. `python tests/inference_cases.py` rewrites them."""
 
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from crashstats.analyses.result import shown
 
 FOLDER = Path(__file__).parent / "stats" / "reference"
 SEVERITY = ["None", "Minor", "Serious", "Fatal"]
@@ -45,6 +48,17 @@ def crashes():
         FOLDER / "simulated.csv", keep_default_na=False, na_values=[""], dtype={"year": str}
     )
     return data.assign(severity=pd.Categorical(data["severity"], SEVERITY))
+
+
+def stored_layout(result):
+    """Return a result's table, laid out from frames that have been through CSV."""
+
+    def read_back(frame):
+        text = StringIO(frame().to_csv(index=False))
+        return lambda: pd.read_csv(text, keep_default_na=False, na_values=[""])
+
+    frames = {name: read_back(frame) for name, frame in result.frames().items()}
+    return shown(result.view.table, frames, result.labels, result.options)
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ class Coding:
         """Return the rows' values for each wanted coefficient."""
         if self.is_factor:
             cells = self.cells(frame)
-            return {at: cells == at for at in wanted}
+            return {at: (cells == at).view(np.int8) for at in wanted}
         numbers = self._numbers(frame) - self.centre
         if self.coefficients[-1].role == "unknown":
             unknown = np.isnan(numbers[:, :1])

@@ -181,7 +181,7 @@ class _Parser:
                 self.offsets[name := f"offset({offset.name})"] = offset
                 return name
             case ast.Call(ast.Name(function)) if function in _FACTORS:
-                variable = Variable(ast.Name(self._factor(node)))
+                variable = Variable(ast.Name(self._factor(node), ast.Load()))
             case ast.Call(ast.Name("ns"), [inner, ast.Constant(int(df))], []) | ast.Call(
                 ast.Name("ns"), [inner], [ast.keyword("df", ast.Constant(int(df)))]
             ) if 0 < df <= 100:

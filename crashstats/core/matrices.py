@@ -37,7 +37,12 @@ def gram(matrix: Matrix, weights: Floats) -> Floats:
     for rows in row_blocks(*matrix.shape):
         block = dense(matrix[rows])
         for j, k in pairs:
-            total[j, :, k] += block.T @ (block * weights[rows, j, k, None])
+            column = weights[rows, j, k, None]
+            if column.min() >= 0:  # a matrix times itself takes half the work
+                rooted = block * np.sqrt(column)
+                total[j, :, k] += rooted.T @ rooted
+            else:
+                total[j, :, k] += block.T @ (block * column)
     for j, k in pairs:
         total[k, :, j] = total[j, :, k].T
     return total.reshape(size * width, size * width)

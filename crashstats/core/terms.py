@@ -1,6 +1,5 @@
 """A formula's terms, coded against reference levels, and their model matrix."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
@@ -22,7 +21,8 @@ from crashstats.errors import DataError, listed
 MAX_COEFFICIENTS = 2_000
 INTERCEPT = "(Intercept)"
 _DENSE_COLUMNS_A_TERM = 3  # up to here, a sparse matrix would save little memory
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS = 1 << 22
+_NO_COLUMNS = pd.DataFrame()
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,16 @@ class Terms:
         Its columns are the `wanted` coefficients', by default the estimated ones'.
         """
         wanted = self.estimated if wanted is None else wanted
-        blocks, width = self._blocks(frame, wanted), len(wanted)
+        width = len(wanted)
+        step = max(_BLOCK_CELLS // width, 1)
+        blocks = [slice(start, start + step) for start in range(0, len(frame), step)]
         if len(frame) * width > DENSE_CELLS and width > _DENSE_COLUMNS_A_TERM * len(self.terms):
-            return sparse.vstack([sparse.csr_array(b, dtype=float) for _, b in blocks], "csr")
+            frames = (frame.iloc[rows] for rows in blocks)
+            parts = (self._dense(f, wanted, np.empty((len(f), width), order="F")) for f in frames)
+            return sparse.vstack(list(map(sparse.csr_array, parts)), "csr")
         matrix = np.empty((len(frame), width), order="F")
-        for rows, block in blocks:
-            matrix[rows] = block
+        for rows in blocks:  # so that formulaic's copies stay small
+            self._dense(frame if len(blocks) == 1 else frame.iloc[rows], wanted, matrix[rows])
         return matrix
 
     def offset(self, frame: pd.DataFrame) -> Floats:
@@ -90,23 +94,37 @@ class Terms:
             coefficients[index] = coefficients[index]._replace(status=status)
         return replace(self, coefficients=coefficients)
 
-    def _blocks(self, frame: pd.DataFrame, wanted: Integers) -> Iterator[tuple[slice, Floats]]:
-        """Yield formulaic's matrix for a block of rows at a time, so that its copies stay small."""
+    def _dense(self, frame: pd.DataFrame, wanted: Integers, matrix: Floats) -> Floats:
+        """Fill a matrix. Indicators are made apart from numbers, as bytes, which is quicker."""
+        term_of = self.term_of[wanted]
+        factors = np.array([all(self.codings[n].is_factor for n in term) for term in self.terms])
+        matrix[:, term_of == 0] = 1
+        for kind in (factors[term_of] & (term_of > 0), ~factors[term_of]):
+            if kind.any():
+                columns = self._products(frame, wanted[kind])
+                for at, column in zip(np.flatnonzero(kind), columns, strict=True):
+                    matrix[:, at] = column
+        return matrix
+
+    def _products(self, frame: pd.DataFrame, wanted: Integers) -> list[Floats]:
+        """Return formulaic's columns for those coefficients, from the coded variables."""
         needs: dict[str, tuple[Coding, set[int]]] = {}
-        products: dict[str, None] = {}
-        names = []
+        products, names = [], []
         for at in wanted:
             term = self.terms[self.term_of[at]]
-            keys = {f"t{self.term_of[at]}_{i}": self.codings[name] for i, name in enumerate(term)}
+            keys = {f"t{self.term_of[at]}_{i}": self.codings[n] for i, n in enumerate(term)}
             for (key, coding), part in zip(keys.items(), self.parts[at], strict=True):
                 needs.setdefault(key, (coding, set()))[1].add(part)
-            products[":".join(keys) or "1"] = None
-            names.append(":".join(map("{}[{}]".format, keys, self.parts[at])) or "Intercept")
-        step = max(_BLOCK_CELLS // len(wanted), 4096)
-        for start in range(0, len(frame), step):
-            block = frame if len(frame) <= step else frame.iloc[start : start + step]
-            columns = {key: c.columns(block, sorted(parts)) for key, (c, parts) in needs.items()}
-            yield slice(start, start + step), _multiplied(tuple(products), columns, names, block)
+            products.append(":".join(keys))
+            names.append(":".join(map("{}[{}]".format, keys, self.parts[at])))
+        coded = {
+            key: coding.columns(frame, sorted(parts)) for key, (coding, parts) in needs.items()
+        }
+        matrix = _parsed(*dict.fromkeys(products)).get_model_matrix(
+            _NO_COLUMNS, context=coded, output="numpy", na_action="ignore", ensure_full_rank=False
+        )
+        places, values = matrix.model_spec.column_indices, np.asarray(matrix)
+        return [values[:, places[name]] for name in names]
 
 
 def model_matrix(rows: PatternCounts, formula: Formula) -> tuple[Terms, Matrix]:
@@ -127,21 +145,10 @@ def model_matrix(rows: PatternCounts, formula: Formula) -> tuple[Terms, Matrix]:
 
 
 @lru_cache(maxsize=64)
-def _parsed(products: tuple[str, ...]) -> Any:
+def _parsed(*products: str) -> Any:
     from formulaic import Formula as Products
 
     return Products(list(products), _ordering="none")
-
-
-def _multiplied(
-    products: tuple[str, ...], columns: dict[str, Any], names: list[str], block: pd.DataFrame
-) -> Floats:
-    """Return the named columns of formulaic's matrix of the coded variables."""
-    matrix = _parsed(products).get_model_matrix(
-        block[[]], context=columns, output="numpy", na_action="ignore", ensure_full_rank=False
-    )
-    places, values = matrix.model_spec.column_indices, np.asarray(matrix)
-    return values if list(places) == names else values[:, [places[name] for name in names]]
 
 
 def _learn(formula: Formula, frame: pd.DataFrame, weights: Floats) -> Terms:

@@ -29,6 +29,8 @@ class Bernoulli(Binomial):  # type: ignore[misc]
 class FullRankGLM(GLM):  # type: ignore[misc]
     """A GLM that neither decomposes its matrix to find the rank, nor copies it for the Hessian."""
 
+    _last: tuple[Floats, Floats] = np.empty(0), np.empty(0)
+
     def initialize(self) -> None:
         self.df_model = self.exog.shape[1] - 1
         self.wnobs = self.freq_weights.sum()
@@ -38,7 +40,9 @@ class FullRankGLM(GLM):  # type: ignore[misc]
         if observed is None:  # the two are equal under the logit link, and this one is quicker
             observed = not isinstance(self.family, Bernoulli)
         factor = self.hessian_factor(params, scale=scale, observed=observed)
-        return -gram(self.exog, factor[:, None, None])
+        if not np.array_equal(factor, self._last[0]):  # a fit asks twice for that at its maximum
+            self._last = factor, gram(self.exog, factor[:, None, None])
+        return -self._last[1]
 
 
 def glm(
@@ -53,7 +57,7 @@ def newton_fit(model: FullRankGLM, start: Floats, steps: int = _MOST_STEPS) -> A
 
     Its steps are not guarded, so they can overshoot. Under separation they never end.
     """
-    options = {"method": "newton", "cov_type": "eim", "tol": 1e-6, "ridge_factor": 0}
+    options = {"method": "newton", "cov_type": "eim", "tol": 1e-5, "ridge_factor": 0}
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
             results = model.fit(start, steps, max_start_irls=0, **options)
