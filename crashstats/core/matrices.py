@@ -5,12 +5,14 @@ from itertools import combinations_with_replacement
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from crashstats.core.design import Floats, Mask
 
 Matrix: TypeAlias = Any  # a NumPy array when small, and a SciPy CSR array when large
 DENSE_CELLS = 1 << 23
 _BLOCK_CELLS = 1 << 16
+_WIDE = 100
 
 
 def dense(matrix: Matrix) -> Floats:
@@ -34,18 +36,27 @@ def gram(matrix: Matrix, weights: Floats) -> Floats:
     size, width = weights.shape[1], matrix.shape[1]
     total = np.zeros((size, width, size, width))
     pairs = list(combinations_with_replacement(range(size), 2))
-    for rows in row_blocks(*matrix.shape):
-        block = dense(matrix[rows])
+    for rows in row_blocks(matrix.shape[0], width if isinstance(matrix, np.ndarray) else 1):
+        block = matrix[rows]
         for j, k in pairs:
-            column = weights[rows, j, k, None]
-            if column.min() >= 0:  # a matrix times itself takes half the work
-                rooted = block * np.sqrt(column)
-                total[j, :, k] += rooted.T @ rooted
-            else:
-                total[j, :, k] += block.T @ (block * column)
+            total[j, :, k] += _weighted_square(block, weights[rows, j, k, None])
     for j, k in pairs:
         total[k, :, j] = total[j, :, k].T
     return total.reshape(size * width, size * width)
+
+
+def _weighted_square(block: Matrix, column: Floats) -> Floats:
+    if isinstance(block, np.ndarray) and column.min() >= 0:
+        rooted = block * np.sqrt(column)  # a matrix times itself takes half the work
+        return np.asarray(rooted.T @ rooted)
+    return dense(block.T @ (block * column))
+
+
+def compressed(matrix: Matrix) -> Matrix:
+    """Return a matrix as a sparse one, if it is wide and so empty that products will be quicker."""
+    if not isinstance(matrix, np.ndarray) or matrix.shape[1] < _WIDE:
+        return matrix
+    return sparse.csr_array(matrix) if np.count_nonzero(matrix) < matrix.size / 12 else matrix
 
 
 def quadratic_forms(matrix: Matrix, inner: Floats) -> Floats:
@@ -55,9 +66,10 @@ def quadratic_forms(matrix: Matrix, inner: Floats) -> Floats:
     blocks = inner.reshape(size, width, size, width)
     forms = np.empty((count, size, size))
     for rows in row_blocks(count, width):
-        block = dense(matrix[rows])
+        block = matrix[rows]
+        values = dense(block)
         for j, k in combinations_with_replacement(range(size), 2):
-            form = np.einsum("ij,ij->i", block @ blocks[j, :, k], block)
+            form = np.einsum("ij,ij->i", block @ blocks[j, :, k], values)
             forms[rows, j, k] = forms[rows, k, j] = form
     return forms
 

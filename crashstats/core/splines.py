@@ -1,4 +1,4 @@
-"""Natural cubic splines (Hastie 1992, chapter 7 of Statistical Models in S)."""
+"""Natural cubic splines, in the same basis as R's `ns`."""
 
 import numpy as np
 

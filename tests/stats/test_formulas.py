@@ -194,6 +194,14 @@ def test_unknown_as_a_level_leaves_the_known_rows_fit_alone(formula):
     np.testing.assert_allclose(*slopes, rtol=1e-6)
 
 
+def test_firths_fit_of_a_wide_factor_adds_a_half_to_each_cell():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame({"x": rng.integers(0, 120, 900), "y": rng.random(900) < 0.2})
+    cells = data.groupby("x")["y"]
+    expected = (cells.transform("sum") + 0.5) / (cells.transform("size") + 1)
+    np.testing.assert_allclose(cs.logit(data, "y ~ C(x)").predict(data), expected, rtol=1e-6)
+
+
 def test_a_slope_within_a_level_that_has_one_value_is_not_given():
     data = KNOWN.assign(age=KNOWN["age"].where(KNOWN["wet"] == "No", 30.0))
     frame = cs.logit(data, "severe ~ wet * age").marginal_effects(by="wet").tidy()

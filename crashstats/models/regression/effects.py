@@ -154,7 +154,7 @@ class _Counterfactuals:
         """A test of whether rows need a column of an interaction that could not be estimated.
 
         In the fitted rows such a column is a combination of the others. A prediction is estimable
-        wherever that still holds (Searle 1971, Linear Models, section 5.4).
+        wherever that still holds.
         """
         terms, rows, kept = self.model.terms, self.model.rows, self.model.matrix
         crossed = np.array([len(terms.terms[at]) > 1 for at in terms.term_of])

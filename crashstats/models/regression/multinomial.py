@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from crashstats.core.design import Floats, Mask
-from crashstats.core.matrices import Matrix, gram, inverse, quadratic_forms
+from crashstats.core.matrices import Matrix, compressed, gram, inverse, quadratic_forms
 from crashstats.models.regression.newton import Objective, diverging, maximise
 
 
@@ -35,7 +35,7 @@ class LogitFit:
 
 def fit_multinomial(matrix: Matrix, counts: Floats) -> LogitFit:
     """Return the maximum-likelihood fit, or Firth's if the classes are separated."""
-    start = null_coefficients(matrix, counts)
+    matrix, start = compressed(matrix), null_coefficients(matrix, counts)
 
     def shift(step: Floats) -> float:
         return float(np.abs(step.reshape(start.shape) @ matrix.T).max())

@@ -1,7 +1,8 @@
 """Marginal effects and adjusted predictions, with their intervals."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,10 @@ def effects_figure(frame: pd.DataFrame, labels: Labels, probability: bool = True
         return None
     response = response_name(frame, labels, probability)
     axis = f"Change in {response}" + " (percentage points)" * probability
-    caption = f"Average marginal effects on {response}, with 95% confidence intervals."
+    caption = (
+        f"Average marginal effects on {response}, with 95% confidence intervals. Each level is "
+        "compared with its variable's reference."
+    )
 
     def name(record: Record) -> str:
         return f"{labels.name(record['variable'])}: {level_label(record, labels)}"
@@ -57,7 +61,7 @@ def _dot_plot(
     frame: pd.DataFrame,
     labels: Labels,
     probability: bool,
-    name: Any,
+    name: Callable[[Record], str],
     caption: str,
     axis: str,
     zero: bool = False,
