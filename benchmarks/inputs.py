@@ -11,10 +11,11 @@ import pandas as pd
 import crashstats as cs
 from benchmarks.records import SIZES, Bench, Cost, Peer, Timing
 from crashstats.bundle import BUNDLE
+from crashstats.core.sample import make_sample
 from crashstats.data.examples.hit_and_run import CRASHES, HIT_AND_RUN, TABLE_3
 from crashstats.project.folder import Project
-from crashstats.project.run import locate_inputs, open_study
-from crashstats.study.loading import load
+from crashstats.project.study_file import locate_inputs, open_study
+from crashstats.study.dataset import load
 
 REAL_STUDY = "hit-and-run-crss-2018"
 # Each number's mean, standard deviation and decimals, and the factor whose place it takes.
@@ -91,7 +92,8 @@ def real(data: Path) -> Crashes:
     """Return the complete rows of the bundled CRSS 2018 study, without their weights."""
     project = Project(BUNDLE, data)
     file = open_study(project, REAL_STUDY)
-    sample = load(file.study, locate_inputs(project, file, download=False)).sample
+    dataset = load(file.study, locate_inputs(project, file, download=False))
+    sample = make_sample(dataset.data, dataset.outcome, [*dataset.variables], event=dataset.event)
     frame = sample.predictors.assign(y=sample.y).dropna(ignore_index=True)
     for name in sample.variables:
         frame[name] = frame[name].cat.remove_unused_categories()

@@ -33,6 +33,7 @@ Data = Annotated[
     Path | None, typer.Option(help="A folder with the inputs, which wins over the project's own.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cores for the fits. All, by default.")]
+RunCode = Annotated[bool, typer.Option("--run-code", help="Run the project's own Python too.")]
 Results = Annotated[str, typer.Argument(help="A folder, an archive or a git revision.")]
 Every = Annotated[bool, typer.Option("--all", help="List every change, however many.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
@@ -186,9 +187,7 @@ def verify(
     download: Annotated[
         bool, typer.Option("--download", help="Fetch inputs from the servers that the study names.")
     ] = False,
-    run_code: Annotated[
-        bool, typer.Option("--run-code", help="Run the project's own Python, to check its frames.")
-    ] = False,
+    run_code: RunCode = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -251,14 +250,16 @@ def export(
         str | None, typer.Option(help="tex or xlsx for tables; pdf, png or svg for figures.")
     ] = None,
     data: Data = None,
+    run_code: RunCode = False,
 ) -> None:
     """Write a report's tables or figures as separate files. Without --to, list them."""
     from crashstats.project.export import export, list_exhibits
 
+    project = _project(data, trusted=run_code)
     if to is None:
-        print(*list_exhibits(_project(data), study), sep="\n")
+        print(*list_exhibits(project, study), sep="\n")
     else:
-        print(*map(os.path.relpath, export(_project(data), study, names or [], to)), sep="\n")
+        print(*map(os.path.relpath, export(project, study, names or [], to)), sep="\n")
 
 
 @app.command()

@@ -23,7 +23,7 @@ from crashstats.present.figures.correlations import correlation_heat_map, correl
 from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
-from crashstats.project.run import open_study
+from crashstats.project.study_file import open_study
 
 PROJECT = Project(BUNDLE)
 EXAMPLES = {

@@ -6,12 +6,11 @@ import re
 import pytest
 
 from crashstats.bundle import BUNDLE
-from crashstats.documents.contents import contents
 from crashstats.present.writers import text
 from crashstats.present.writers.widths import fit
 from crashstats.project.folder import Project
-from crashstats.project.report import assemble, findings_of
-from crashstats.project.run import open_study
+from crashstats.project.report import assemble, exhibits_of, findings_of
+from crashstats.project.study_file import open_study
 from crashstats.testing import check_snapshots
 
 PROJECT = Project(BUNDLE)
@@ -26,8 +25,8 @@ def test_recomputed_frames_match_the_committed_tables(study, file_regression, mo
 
 @pytest.mark.parametrize("study", STORED)
 def test_laid_out_tables_match_their_snapshots_and_fit_the_page(study, file_regression):
-    found = contents(findings_of(PROJECT, open_study(PROJECT, study)))
-    laid_out = "\n\n".join([found.facts["headline"], *map(text.write, found.tables.values())])
+    with exhibits_of(PROJECT, findings_of(PROJECT, open_study(PROJECT, study))) as found:
+        laid_out = "\n\n".join([found.facts["headline"], *map(text.write, found.tables.values())])
     file_regression.check(laid_out + "\n", "utf-8", basename=study)
     assert [name for name, table in found.tables.items() if fit(table).size_pt < 7] == []
 

@@ -24,6 +24,7 @@ from crashstats.errors import CrashstatsWarning, DataError
 from crashstats.models.training import splits
 from crashstats.models.training.leakage import kept_variables, screen
 from crashstats.models.training.preparation import Prepared, prepare
+from crashstats.present.exhibits import Labels
 from crashstats.present.tables.leakage import leakage_table, left_out_notes
 from crashstats.seeds import step_seed
 
@@ -94,7 +95,7 @@ class Holdout(Result):
         )
 
     def shown(self) -> dict[str, Any]:
-        """The keywords of a result on these rows. Its note names the event and what was left out."""
+        """The keywords of a result on these rows. Its note names the event and any omission."""
         classes, notes = self.sample.classes, left_out_notes(self.screen, self.labels)
         if self.sample.survey is not None:
             notes.insert(0, "Fits and scores follow the design's weights and clusters.")
@@ -138,14 +139,24 @@ def holdout(
     the outcome away is left out of the models, unless it is in `keep_leaking`.
     """
     sample = make_sample(data, outcome, variables, event=event, design=design)
+    names = labelled(outcome, labels, units)
+    return held_out(data, sample, test_share, keep_leaking, names, seed)
+
+
+def held_out(
+    data: pd.DataFrame,
+    sample: Sample,
+    test_share: float,
+    keep_leaking: Sequence[str],
+    labels: Labels,
+    seed: int,
+    step: str = "holdout",
+) -> Holdout:
+    """Return the split of the sample of `data`, drawn from the seed of that `step`."""
     require_variables(sample.predictors)
-    sides = splits.holdout(sample, test_share, step_seed(seed, "holdout"))
+    sides, outcome = splits.holdout(sample, test_share, step_seed(seed, step)), sample.outcome.name
     kept = [keep_leaking] if isinstance(keep_leaking, str) else keep_leaking
     leakage, blank = screen(sample.take(sides[0]), kept), len(data) - len(sample)
     rows = data[as_factor(data[outcome]).notna().to_numpy()] if blank else data.copy(deep=False)
-    shown: dict[str, Any] = {
-        "view": _VIEW,
-        "labels": labelled(outcome, labels, units),
-        "no_outcome": blank,
-    }
+    shown: dict[str, Any] = {"view": _VIEW, "labels": labels, "no_outcome": blank}
     return Holdout(sample, rows, sides, leakage, kept_variables(leakage), seed, **shown)

@@ -73,7 +73,8 @@ class Findings(Generic[S]):
         records = [record for record in self.manifest.analyses if record.name == name]
         if not records:  # format 1 has none
             records = [AnalysisRecord(name, "", "", {"": name})]
-        return stored_results(records[0], self.frames, self.labels)
+        meanings = {resource.name: resource.meaning for resource in self.manifest.resources}
+        return stored_results(records[0], self.frames, self.labels, meanings)
 
     def result(self, name: str) -> Tabulated | dict[str, Tabulated]:
         results = self.results(name)

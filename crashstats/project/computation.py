@@ -122,8 +122,9 @@ class Computation:
                         copy_file(tables / resource.file, folder / resource.file)
         if lacking := [name for name in self.skipped if name not in self._written]:
             raise StudyError(
-                f'The analysis "{lacking[0]}" is out of date, and needs the project\'s own code, which '
-                f"this command does not run. If you trust it, run `crashstats run {self.file.name}`."
+                f'The analysis "{lacking[0]}" is out of date, and needs the project\'s own code, '
+                "which this command does not run. If you trust it, run "
+                f"`crashstats run {self.file.name}`."
             )
 
     def _kept_frames(

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from crashstats.documents.contents import Contents, contents
+from crashstats.documents.contents import Contents
 from crashstats.documents.document import named
 from crashstats.errors import RenderError, suggestion
 from crashstats.present.figures import theme
 from crashstats.present.writers import latex, xlsx
 from crashstats.project.folder import Project
-from crashstats.project.report import current_findings
+from crashstats.project.report import current_findings, exhibits_of
 from crashstats.whole_files import write_text
 
 TABLE_FORMATS = ("tex", "xlsx")
@@ -17,13 +17,13 @@ FIGURE_FORMATS = ("pdf", "png", "svg")
 
 
 def list_exhibits(project: Project, study: str) -> list[str]:
-    found = contents(current_findings(project, study))
-    return [
-        f"Tables (--to {' or '.join(TABLE_FORMATS)}):",
-        *(f"  {name}: {table.caption}" for name, table in found.tables.items()),
-        f"Figures (--to {' or '.join(FIGURE_FORMATS)}):",
-        *(f"  {name}: {picture.caption.split('. ')[0]}" for name, picture in found.figures.items()),
-    ]
+    with exhibits_of(project, current_findings(project, study)) as found:
+        return [
+            f"Tables (--to {' or '.join(TABLE_FORMATS)}):",
+            *(f"  {name}: {table.caption}" for name, table in found.tables.items()),
+            f"Figures (--to {' or '.join(FIGURE_FORMATS)}):",
+            *(f"  {name}: {one.caption.split('. ')[0]}" for name, one in found.figures.items()),
+        ]
 
 
 def export(project: Project, study: str, names: Sequence[str], to: str) -> list[Path]:
@@ -32,10 +32,10 @@ def export(project: Project, study: str, names: Sequence[str], to: str) -> list[
     if to not in (formats := TABLE_FORMATS + FIGURE_FORMATS):
         raise RenderError(f'--to has no format "{to}". {suggestion("", formats)}')
     findings = current_findings(project, study)
-    found, study = contents(findings), findings.manifest.study
+    study = findings.manifest.study
     folder = project.output / "export" / study
     folder.mkdir(parents=True, exist_ok=True)
-    with project.working_on(study):
+    with project.working_on(study), exhibits_of(project, findings) as found:
         chosen = names or list(found.tables if to in TABLE_FORMATS else found.figures)
         for name in chosen:
             named(

@@ -1,15 +1,16 @@
 """Rendering a study's stored tables into `_output/`, when that is out of date."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 from crashstats import progress
-from crashstats.errors import ResultsError
+from crashstats.errors import CrashstatsWarning, ResultsError
 from crashstats.present import quarto
 from crashstats.project import staging, stamps
 from crashstats.project.folder import CONFIG, Project
@@ -20,6 +21,7 @@ from crashstats.study.own_code import own_function
 from crashstats.study.schema import Study
 
 if TYPE_CHECKING:
+    from crashstats.documents.contents import Contents
     from crashstats.documents.findings import Findings
 
 _drawing = Lock()  # matplotlib's settings are global, so one thread draws at a time
@@ -94,7 +96,6 @@ def assemble(
 ) -> tuple[Path, str]:
     """Write the study's document, figures and CSVs into `folder`. Return it and its headline."""
     with _drawing:
-        from crashstats.documents.contents import contents
         from crashstats.documents.document import write_document
 
         findings = findings_of(project, file, stored=stored)
@@ -102,12 +103,22 @@ def assemble(
             staging.document_folders(project),
             staging.documents(project, file)[0].name,
         )
-        exhibits = file.study.exhibits
-        with own_function(project.root, exhibits) if exhibits else nullcontext() as own:
-            shown = contents(findings, own)
+        with exhibits_of(project, findings) as shown:
             document = write_document(findings, shown, template, search, folder, formats)
     shutil.copytree(project.tables(file.name), folder / "tables" / file.name, dirs_exist_ok=True)
     return document, shown.facts["headline"]
+
+
+@contextmanager
+def exhibits_of(project: Project, findings: "Findings[Study]") -> Iterator["Contents"]:
+    """Yield the study's tables and figures. Its own `exhibits` are drawn only if it is trusted."""
+    from crashstats.documents.contents import contents
+
+    if (use := findings.study.exhibits) and not project.trusted:
+        unseen = f"{use} would add tables and figures. If you trust that code, --run-code runs it."
+        warn(unseen, CrashstatsWarning, stacklevel=1)
+    with own_function(project.root, use) if use and project.trusted else nullcontext() as own:
+        yield contents(findings, own)
 
 
 def _render_key(project: Project, file: StudyFile, manifest: Manifest, stored: bool) -> str:

@@ -65,7 +65,7 @@ def _yaml() -> YAML:
 
 
 def _replication(project: Project, name: str, study: CommentedMap) -> Files:
-    """Return the study as an analysis by the project's own code, with that code and its document."""
+    """Return the study as an analysis by the project's own code, with its code and document."""
     model = _yaml().load(BUNDLE / "reports/replication.yml")
     own = {key: study.pop(key) for key in _REPLICATION_KEYS if key in study}
     del study["kind"]

@@ -94,8 +94,8 @@ def _verify_study(project: Project, name: str, options: Options) -> tuple[int, l
         return (DIFFER if edits else UNCHECKED), [*notes, str(error)]
     if skipped:
         notes.append(
-            f"Unchecked: {listed(skipped)}, which the project's own code computes. If you trust that "
-            "code, --run-code runs it."
+            f"Unchecked: {listed(skipped)}, which the project's own code computes. If you trust "
+            "that code, --run-code runs it."
         )
         checked = {name: frame for name, frame in stored.frames.items() if name in fresh.frames}
         stored = replace(stored, frames=checked)
@@ -115,5 +115,6 @@ def _other_version(manifest: Manifest) -> list[str]:
         return []
     return [
         f"These results are from crashstats {theirs}, and this is {__version__}, which may compute "
-        f"some differently. To check them, install their archive's own software/{wheel_name(theirs)}."
+        f"some differently. To check them, install their archive's own "
+        f"software/{wheel_name(theirs)}."
     ]

@@ -23,7 +23,8 @@ from crashstats.study.presets import preset_analyses
 from crashstats.study.schema import Study, Variable
 
 FUSION = "fusion"  # the study's own fusion, which an analysis may name as it does another
-DATA_FRAMES = ("exclusions", "variables", "outcome", "linkage", "minutes", "joined", "map_cells", "map_sites")  # fmt: skip
+_OF_FUSION = ("linkage", "minutes", "joined", "map_cells", "map_sites")
+DATA_FRAMES = ("exclusions", "variables", "outcome", *_OF_FUSION)
 FROM_THE_STUDY = ("data", "outcome", "variables", "event", "design", "labels", "units", "seed")
 
 
@@ -168,7 +169,7 @@ def _function(use: str) -> Callable[..., Any]:
 
 
 def _method(use: str, of: str, earlier: Mapping[str, Call]) -> Callable[..., Any]:
-    kind = FuseResult if of == FUSION else _result_type(earlier[of].function)
+    kind = FuseResult if of == FUSION else result_type(earlier[of].function)
     methods = methods_of(kind) if kind else {}
     if use not in methods:
         raise StudyError(
@@ -177,7 +178,7 @@ def _method(use: str, of: str, earlier: Mapping[str, Call]) -> Callable[..., Any
     return methods[use]
 
 
-def _result_type(function: Callable[..., Any] | None) -> type | None:
+def result_type(function: Callable[..., Any] | None) -> type | None:
     if function is None:
         return None
     from crashstats.analyses.gbdt.gbdt import GbdtResult  # compare names it only for type checkers

@@ -148,7 +148,7 @@ def _outcome(
 def _design(
     study: Study, cases: pd.DataFrame, steps: Steps, columns: dict[str, pd.Series]
 ) -> Design | None:
-    """Return the design of the whole sample, and add its columns, as they were read, to `columns`."""
+    """Return the design of the whole sample, and add its columns, as read, to `columns`."""
     if study.design is None:
         return None
     keys = study.design.model_dump()

@@ -6,7 +6,7 @@ import pandas as pd
 from crashstats.core.sample import as_factor
 from crashstats.data.codes import Code
 from crashstats.data.recode import key, matches, to_levels, without_unknown
-from crashstats.errors import DataError, listed, suggestion
+from crashstats.errors import DataError, suggestion
 from crashstats.study.schema import Outcome
 
 # Above this share, blanks may well stand for "no", and dropping them would distort every rate.
@@ -71,13 +71,3 @@ def _classes_of(value: Code, factor: pd.Series, spec: Outcome) -> list[str]:
         hint = suggestion(value, names) if names else "It has no values."
         raise DataError(f'The event "{value}" is not a value of "{factor.name}". {hint}')
     return found
-
-
-def check_event_is_clear(classes: list[str], spec: Outcome) -> None:
-    """Raise where two classes leave it to a guess which is the event."""
-    stated = spec.event is not None or spec.classes is not None
-    if len(classes) == 2 and not stated and [key(name) for name in classes] != [0, 1]:
-        raise DataError(
-            f'The outcome "{spec.column}" has the values {listed(classes)}. '
-            "Say which is the event, with `event` under `outcome`."
-        )

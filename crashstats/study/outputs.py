@@ -21,15 +21,20 @@ class Output:
     frames: dict[str, Frame]
 
 
-def output_of(call: Call, result: Any, aliases: Mapping[str, str], usual: Labels | None) -> Output:
-    """A frame that another analysis stores, under one of the `aliases`, is not stored twice."""
+def output_of(
+    call: Call, result: Any, aliases: Mapping[str, str], usual: Labels | None, doc: str | None
+) -> Output:
+    """A frame that another analysis stores, under one of the `aliases`, is not stored twice.
+
+    `doc` is the docstring of the function that was called.
+    """
     names, frames = {}, {}
     for part, make in _parts(call, result).items():
         names[part] = call.name if part == TIDY else aliases.get(part, call.prefix + part)
         if not FRAME_NAME.fullmatch(names[part]):
             raise StudyError(f'"{part}" cannot name a frame. Use letters, digits and underscores.')
         if part not in aliases:
-            frames[names[part]] = _frame(call, part, make)
+            frames[names[part]] = _frame(call, part, make, doc)
     if not isinstance(result, Result):
         return Output(AnalysisRecord(call.name, call.use, PLAIN.name, names), frames)
     usual, own = usual or Labels(), result.labels
@@ -51,19 +56,19 @@ def _parts(call: Call, result: Any) -> Mapping[str, Callable[[], Any]]:
     }
 
 
-def _frame(call: Call, part: str, make: Callable[[], Any]) -> Frame:
+def _frame(call: Call, part: str, make: Callable[[], Any], doc: str | None) -> Frame:
     made = make()
     if isinstance(made, Frame):
         return made
     data = made.tidy() if isinstance(made, Result) else made
     if not isinstance(data, pd.DataFrame | pd.Series):
         raise StudyError(
-            f"{call.use} gave {type(made).__name__}, and should give a DataFrame, or a dict of them."
+            f"{call.use} gave {type(made).__name__}, and should give a DataFrame or a dict of them."
         )
     makers = [make, call.function] if part == TIDY else [make]
     is_private = any(getattr(maker, "case_by_case", False) for maker in makers)
     return Frame(
-        _flat(data), _meaning(call, part, call.function if part == TIDY else make), is_private
+        _flat(data), _meaning(call, part, doc if part == TIDY else getdoc(make)), is_private
     )
 
 
@@ -76,13 +81,10 @@ def _flat(data: pd.DataFrame | pd.Series) -> pd.DataFrame:
     return frame.set_axis(names, axis=1)
 
 
-def _meaning(call: Call, part: str, maker: object) -> str:
+def _meaning(call: Call, part: str, doc: str | None) -> str:
     """Return the first line of the docstring, which reads "Return what the frame holds"."""
-    first = (getdoc(maker) or "").partition("\n")[0] if maker else ""
+    first = (doc or "").partition("\n")[0]
     if first.startswith("Return "):
         return first[7].upper() + first[8:]
-    return (
-        f"The result of {call.use}."
-        if part == TIDY
-        else f"The {part.replace('_', ' ')} of {call.name}."
-    )
+    name = call.name if part == TIDY else call.prefix + part
+    return f"{name.replace('_', ' ').capitalize()}."

@@ -38,6 +38,13 @@ def code_files(root: Path, use: str) -> list[Path]:
     return files
 
 
+def own_doc(root: Path, use: str) -> str | None:
+    """Return the function's docstring, if its file defines it."""
+    body, name = ast.parse(_file(root, use).read_bytes()).body, use.rpartition(":")[2]
+    defined = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == name]
+    return ast.get_docstring(defined[-1]) if defined else None
+
+
 @contextmanager
 def own_function(root: Path, use: str) -> Iterator[Callable[..., Any]]:
     """Yield the function, freshly imported. An error in the block is put down to its line."""

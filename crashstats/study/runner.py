@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
-from inspect import Parameter, signature
+from inspect import Parameter, getdoc, signature
 from typing import Any
 
 from crashstats import progress
@@ -17,9 +17,9 @@ from crashstats.study.context import Context
 from crashstats.study.dataset import Dataset, load
 from crashstats.study.loading import read_input
 from crashstats.study.outputs import Output, output_of
-from crashstats.study.own_code import own_function
+from crashstats.study.own_code import own_doc, own_function
 from crashstats.study.schema import Study
-from crashstats.study.suitability import check_arguments, check_outcome
+from crashstats.study.suitability import NAME_COLUMNS, check_arguments, check_outcome, require_named
 
 _WORDS = re.compile(r'`([^`]+)`|"([^"]+)"|([^\W\d]\w*)')
 
@@ -66,8 +66,10 @@ class Runner:
     def output(self, name: str) -> Output:
         """Return an analysis's frames under the names that they are stored by."""
         result, labels = self.result(name), self.dataset.labels if self.study.has_cases else None
+        call = self.calls[name]
+        doc = getdoc(call.function) if call.function else own_doc(self.context.root, call.use)
         with _naming(f'The analysis "{name}"'):
-            return output_of(self.calls[name], result, self.aliases(name), labels)
+            return output_of(call, result, self.aliases(name), labels, doc)
 
     def aliases(self, name: str) -> dict[str, str]:
         """Return the methods of a result that other analyses store under their own names."""
@@ -96,12 +98,16 @@ class Runner:
         if call.function is None:
             with own_function(self.context.root, call.use) as function:
                 _check_own(call, function)
-        elif call.declaration is not None and "data" in signature(call.function).parameters:
+            return
+        if not self.study.has_cases:
+            return
+        takes_data = "data" in signature(call.function).parameters
+        arguments = self._arguments(call, call.function) if takes_data else call.arguments
+        require_named(arguments, self.dataset)
+        if call.declaration is not None and takes_data:
             keys = keys_of(call.function)
             required = [k for k, p in keys.items() if p.default is p.empty and k in FROM_THE_STUDY]
-            check_arguments(
-                call.declaration.outcome, self._arguments(call, call.function), required
-            )
+            check_arguments(call.declaration.outcome, arguments, required)
 
     def _computed(self, call: Call, needed: Mapping[str, Any]) -> Any:
         if call.function is None:
@@ -169,7 +175,9 @@ class Runner:
 
 def words_of(call: Call) -> Iterator[str]:
     """Yield whatever in a call's arguments may be the name of a column."""
-    for key, value in call.given.items():
+    keys = keys_of(call.function) if call.function else {}
+    usual = {key: keys[key].default for key in NAME_COLUMNS if key in keys}
+    for key, value in {**usual, **call.given}.items():
         for text in (
             () if key in (*call.codings, *call.references, "labels", "units") else strings_in(value)
         ):

@@ -93,7 +93,7 @@ class Analysis(Section):
 class Study(Section):
     """A table of cases, how it is coded, and the analyses of it."""
 
-    # What a preset asks of the outcome, and whether the last of two classes may be its event unsaid.
+    # What a preset asks of the outcome, and whether its event must be stated.
     suits: ClassVar[Suits] = "any"
     needs_event: ClassVar[bool] = True
 

@@ -14,7 +14,10 @@ from crashstats.results.manifest import AnalysisRecord
 
 
 def stored_results(
-    record: AnalysisRecord, frames: Mapping[str, pd.DataFrame], labels: Labels
+    record: AnalysisRecord,
+    frames: Mapping[str, pd.DataFrame],
+    labels: Labels,
+    meanings: Mapping[str, str],
 ) -> dict[str, Tabulated]:
     """Return it by its name; or, if it is only frames with no layout, each of them by theirs."""
     parts = {part: frames[name] for part, name in record.frames.items() if name in frames}
@@ -35,7 +38,7 @@ def stored_results(
             frame,
             view=PLAIN,
             labels=labels,
-            options={"caption": name.replace("_", " ").capitalize()},
+            options={"caption": meanings[name].rstrip(".")},
         )
         for name, frame in ((record.frames[part], frame) for part, frame in parts.items())
     }

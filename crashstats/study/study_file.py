@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from crashstats.errors import StudyError, suggestion
+from crashstats.errors import StudyError, listed, suggestion
 from crashstats.study.presets import PRESETS, schema_of
 from crashstats.study.schema import Study
 
@@ -78,6 +78,9 @@ def _sentence(details: ErrorDetails, place: Location, schema: type[Study]) -> st
     if details["type"] == "extra_forbidden":
         keys = [k for model in _models_at(schema, details["loc"][:-1]) for k in model.model_fields]
         hint = "The first of `levels` is the reference." if key == "reference" else ""
+        kinds = [kind for kind in PRESETS if path in schema_of(kind).model_fields]
+        if kinds and schema is Study:
+            hint = f'The key "kind" is missing: "{path}" is a key of {listed(kinds)}.'
         return f'"{path}" is not a key of a study file. {hint or suggestion(key, keys)}'
     if details["type"] == "missing":
         return f'the key "{key}" is missing' + (f' from "{path}".' if path else ".")

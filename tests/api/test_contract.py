@@ -10,6 +10,7 @@ import crashstats as cs
 
 VARIABLES = ["light", "wet", "speed"]
 DESIGN = cs.Design("weight", "stratum", "cluster")
+SPACING = {"spacings_m": [500, 700], "resamples": 5, "models": ["logit"]}
 NUMBERS = [
     "n",
     "events",
@@ -75,12 +76,16 @@ CALLS = {
     "gbdt": on(cs.gbdt, trees=20),
     "mlp": on(cs.mlp, restarts=1),
     "compare": on(cs.compare, models=["logit", "cart"]),
+    "holdout": on(cs.holdout),
+    "poisson": lambda data: cs.poisson(data, "severe", VARIABLES, design=DESIGN),
+    "negative_binomial": lambda data: cs.negative_binomial(data, "severe ~ light", design=DESIGN),
+    "spacing": lambda data: on(cs.spacing, **SPACING)(data.assign(distance_m=data.speed * 10)),
     "fuse": fused,
 }
 
 
 def test_every_public_analysis_is_under_contract():
-    analyses = {name for name in cs.__all__ if name.islower() and not name.startswith("read_")}
+    analyses = {n for n in cs.__all__ if n.islower() and not n.startswith(("read_", "load_"))}
     assert analyses == {name.split()[0] for name in CALLS}
 
 

@@ -14,7 +14,7 @@ def fit():
 
 
 def test_class_scores_agree_with_scikit_learn_on_its_own_predictions(fit):
-    test = fit.compared.comparison.test
+    test = cs.holdout(DATA, "category", list(FAULTS), test_share=0.25).test
     truth, found = test.outcome.astype(str), fit.predict(test.predictors)
     ours = fit.tidy().pivot(index="level", columns="metric", values="estimate")
     theirs = metrics.precision_recall_fscore_support(

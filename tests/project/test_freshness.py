@@ -5,7 +5,7 @@ import pytest
 from projects import contents_of, crashes, crashstats, forge, make_project, replace_in
 
 from crashstats.project import stamps
-from crashstats.results.manifest import read_manifest
+from crashstats.results.manifest import FORMAT, read_manifest
 from crashstats.results.store import read_frames
 
 
@@ -90,7 +90,7 @@ def test_stored_results_that_no_longer_match_are_refused(project, file, old, new
 
 @pytest.mark.parametrize("command", ["run", "report", "verify"])
 def test_tables_in_a_newer_format_are_refused_and_kept(project, tables, command):
-    replace_in(tables / "datapackage.json", '"format": 1', '"format": 99')
+    replace_in(tables / "datapackage.json", f'"format": {FORMAT}', '"format": 99')
     before, ran = contents_of(tables), crashstats(project, command)
     assert (ran.code, "is in format 99" in ran.err + ran.out) == (2, True)
     assert contents_of(tables) == before

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from study_files import loaded, study_at
+from study_files import loaded, sample_of, study_at
 from typer.testing import CliRunner
 
 from crashstats import CrashstatsError
@@ -55,7 +55,7 @@ def proposed(folder, data, outcome, event=(), blank=None):
     [path] = (folder / "reports").glob("*.yml")
     study = study_at(path)
     reasons = dict(line.strip().rsplit(": it ", 1) for line in lines if ": it " in line)
-    return study, loaded(study, folder / "reports").sample, reasons
+    return study, sample_of(loaded(study, folder / "reports")), reasons
 
 
 def test_columns_are_typed_or_left_out_with_a_reason(tmp_path, data):

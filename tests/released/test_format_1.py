@@ -27,6 +27,14 @@ def unpacked(name, folder, *, inputs=False):
     return folder
 
 
+def opened(study, folder):
+    """A replication is the one kind that must be upgraded first."""
+    unpacked(study, folder)
+    if study == "replication":
+        succeeds(folder, "upgrade")
+    return folder
+
+
 def answered(study):
     return json.loads((FIXTURES / f"{study}.json").read_text("utf-8"))
 
@@ -53,7 +61,7 @@ def assert_same_values(old, new, keys, columns):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_cite_gives_the_same_id_and_leaves_the_tables_alone(study, tmp_path):
-    before = contents_of(unpacked(study, tmp_path) / "tables")
+    before = contents_of(opened(study, tmp_path) / "tables")
     assert succeeds(tmp_path, "cite", study) == answered(study)["cite"]
     assert contents_of(tmp_path / "tables") == before
 
@@ -69,7 +77,8 @@ def test_the_stored_model_gives_the_same_predictions(study, tmp_path):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_table_is_still_exported(study, tmp_path):
-    paths = succeeds(unpacked(study, tmp_path), "export", study, "--to", "tex").splitlines()
+    options = ["--to", "tex", *["--run-code"] * (study == "replication")]
+    paths = succeeds(opened(study, tmp_path), "export", study, *options).splitlines()
     written = {Path(path).stem: (tmp_path / path).read_text("utf-8") for path in paths}
     assert set(answered(study)["latex_tables"]) <= set(written)
     assert [name for name, text in written.items() if r"\toprule" not in text] == []
@@ -132,3 +141,37 @@ def test_run_replaces_released_tables_when_an_input_changes(tmp_path):
     succeeds(tmp_path, "run", "fled", "--jobs", "1")
     assert stored(tmp_path, "fled", "exclusions").n.iloc[0] == before - 10
     assert released_id("fled") not in succeeds(tmp_path, "cite", "fled")
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_an_upgrade_loses_nothing_and_a_second_does_nothing(study, tmp_path):
+    before = contents_of(unpacked(study, tmp_path, inputs=True))
+    succeeds(tmp_path, "upgrade")
+    after = contents_of(tmp_path)
+    for place, content in before.items():
+        kept = after.get(".crashstats/before-upgrade" / place)
+        assert content in (after[place], kept) or place.name == "datapackage.json"
+    assert "present formats" in succeeds(tmp_path, "upgrade")
+    assert contents_of(tmp_path) == after
+
+
+def test_a_replication_says_that_it_must_be_upgraded(tmp_path):
+    assert "crashstats upgrade" in crashstats(unpacked("replication", tmp_path), "run").err
+
+
+@pytest.mark.parametrize("study", ["severity", "rulings", "replication"])
+def test_a_stored_report_is_rendered_without_the_data(study, tmp_path):
+    succeeds(opened(study, tmp_path), "report", study, "--to", "html")
+    assert released_id(study) in (tmp_path / f"_output/{study}.html").read_text("utf-8")
+
+
+def test_an_archive_is_rendered(tmp_path):
+    succeeds(unpacked("archive", tmp_path), "report", "fled", "--to", "html")
+    assert released_id("fled") in (tmp_path / "_output/fled.html").read_text("utf-8")
+
+
+def test_verify_names_the_version_and_the_wheel_that_made_the_results(tmp_path):
+    ran = crashstats(unpacked("fled", tmp_path, inputs=True), "verify")
+    assert "These results are from crashstats 0.1.0" in ran.out
+    assert "software/crashstats-0.1.0-py3-none-any.whl" in ran.out
+    assert "DIFFERS" not in ran.out

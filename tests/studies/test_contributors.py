@@ -1,22 +1,18 @@
-import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from crashstats.study.contributors.compute import compute
-from crashstats.study.contributors.protocol import Partition
 from planted import planted
 from sklearn.metrics import log_loss
+from study_files import compute, project_with
 
 from crashstats.errors import CrashstatsError
 from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.parallel import workers
-from crashstats.project.folder import Project
 from crashstats.project.report import assemble, current_findings
-from crashstats.project.run import locate_inputs, open_study
-from crashstats.project.scaffold import scaffold
-from crashstats.study.loading import load
+from crashstats.project.study_file import locate_inputs, open_study
+from crashstats.study.runner import Runner
 
 QUICK = {"models": ["logit"], "boosting": {"trees": 20}}
 
@@ -24,16 +20,10 @@ QUICK = {"models": ["logit"], "boosting": {"trees": 20}}
 def project_of(folder, data, variables, **keys):
     study = {
         "kind": "contributors",
-        "inputs": {"crashes": {"path": "crashes.csv"}},
         "outcome": {"column": "fled", "event": 1},
         "variables": {name: {} for name in variables},
     }
-    files = {
-        "reports/s.yml": json.dumps(study | keys),
-        "reports/crashes.csv": data.to_csv(index=False),
-    }
-    scaffold(folder / "project", files)
-    return Project(folder / "project")
+    return project_with(folder, data, study | keys)
 
 
 def opened(project):
@@ -95,7 +85,7 @@ def test_the_stored_model_gives_the_reported_score_on_untouched_test_rows(tmp_pa
         tmp_path, leaking(800), ["light", "age", "month"], preparation=steps, **QUICK
     )
     findings, (study, context) = current_findings(project, "s"), opened(project)
-    test = Partition.of(study, load(study, context)).test
+    test = Runner(study, context).result("holdout").test
     model = Ensemble.from_frames(
         {n: findings[f"gbdt_{n}"] for n in ("variables", "splits", "leaves")}
     )
@@ -109,7 +99,7 @@ def test_nothing_fitted_depends_on_the_test_rows_or_on_the_cores(tmp_path):
     data = planted(600)
     study, context = opened(project_of(tmp_path, data, ["light", "age"], models=["logit"]))
     before = compute(study, context)
-    data.loc[Partition.of(study, load(study, context)).test_rows, "age"] = 500.0
+    data.loc[Runner(study, context).result("holdout").sides[1], "age"] = 500.0
     data.to_csv(context.files["crashes"][0], index=False)
     with workers(2):
         after = compute(study, context)

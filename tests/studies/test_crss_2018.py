@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from study_files import bundled, loaded
+from study_files import bundled, loaded, sample_of
 
 import crashstats as cs
 from crashstats.core.sample import make_sample
@@ -12,12 +12,12 @@ STUDY = bundled("hit-and-run-crss-2018")
 
 def test_every_crash_is_kept_and_the_join_is_counted(real_data):
     result = loaded(STUDY, real_data)
-    sample = result.sample
+    sample = sample_of(result)
     assert (len(sample), sample.y.sum()) == (48_443, 5_159)
     assert sample.weights @ sample.y == pytest.approx(810_245, abs=1)
     assert sample.predictors["A_BODY"].isna().sum() == 254
-    assert result.exclusions["n"].tolist() == [48_443, 48_443]
-    assert "48,189 matched, and 254 kept without a match" in result.exclusions["step"][1]
+    assert result.steps.frame["n"].tolist() == [48_443, 48_443]
+    assert "48,189 matched, and 254 kept without a match" in result.steps.frame["step"][1]
 
 
 def variance_ratios(crashes, outcome):

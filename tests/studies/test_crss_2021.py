@@ -2,15 +2,14 @@
 
 import pandas as pd
 import pytest
-from crashstats.study.kinds import compute
 from nhtsa_zips import ACCIDENT, PERSON, VEHICLE, write_zip
-from study_files import bundled, context_of
+from study_files import bundled, compute, context_of
 
 import crashstats as cs
 from crashstats.data.examples.hit_and_run import TABLE_3
 from crashstats.data.nhtsa import CRSS_SHA256, CRSS_URL
 from crashstats.data.sql import rows_where
-from crashstats.study.loading import recode_predictors
+from crashstats.study.coding import recode_predictors
 
 STUDY = bundled("hit-and-run-crss-2021")
 PAPER = STUDY.sensitivity.coding.variables

@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
-from study_files import loaded
+from study_files import context_of, sample_of
 
 from crashstats import CrashstatsError
 from crashstats.inference.variance import group_covariance
-from crashstats.study.loading import recode_predictors
-from crashstats.study.schema import Study, Variable
+from crashstats.study.coding import recode_predictors
+from crashstats.study.presets.contributors import ContributorsStudy
+from crashstats.study.runner import Runner
+from crashstats.study.schema import Variable
 
 CRASHES = """id,Fled,Light,Age,psu,w
 1,Y,dark,17,a,1
@@ -28,8 +30,10 @@ def load(tmp_path):
 
     def load_with(**keys):
         usual = {"inputs": {"crashes": {"path": "crashes.csv"}}, "variables": {"light": {}}}
-        study = Study(**{"kind": "contributors", "outcome": OUTCOME, **usual, **keys})
-        return loaded(study, tmp_path)
+        study = ContributorsStudy(**{"kind": "contributors", "outcome": OUTCOME, **usual, **keys})
+        runner = Runner(study, context_of(study, tmp_path))
+        runner.check([])
+        return runner.dataset
 
     return load_with
 
@@ -109,27 +113,27 @@ def test_every_row_is_accounted_for(load):
     result = load(
         sql="from crashes where id <> 4", exclude=[{"where": "Age < 18", "reason": "Under 18"}]
     )
-    assert result.exclusions.to_numpy().tolist() == [
+    assert result.steps.frame.to_numpy().tolist() == [
         ["Rows in crashes.csv", 6, 6],
         ["Filtered out, unmatched or combined by the study's query", -1, 5],
         ["Under 18", -1, 4],
         ["Blank outcome", -1, 3],
         ["Unknown outcome", -1, 2],
     ]
-    assert (result.rows["id"].tolist(), result.sample.y.tolist()) == ([2, 5], [0, 1])
+    assert (result.rows["id"].tolist(), sample_of(result).y.tolist()) == ([2, 5], [0, 1])
 
 
 def test_many_blank_outcomes_must_be_explained(load):
     with pytest.raises(CrashstatsError, match=r"empty in 1 of 6 rows.*blank: non-event"):
         load(outcome=OUTCOME | {"blank": None})
-    sample = load(outcome=OUTCOME | {"blank": "non-event"}).sample
+    sample = sample_of(load(outcome=OUTCOME | {"blank": "non-event"}))
     assert (sample.classes, sample.y.tolist()) == (["Not Y", "Y"], [1, 0, 0, 0, 1])
 
 
 @pytest.mark.parametrize("event", ["Fled", "Y"])
 def test_the_event_comes_second_whatever_the_order_of_the_classes(load, event):
     outcome = OUTCOME | {"classes": {"Fled": "Y", "Stayed": "N"}, "event": event}
-    sample = load(outcome=outcome).sample
+    sample = sample_of(load(outcome=outcome))
     assert (sample.classes, sample.y.tolist()) == (["Stayed", "Fled"], [1, 0, 0, 1])
 
 
@@ -154,7 +158,7 @@ def test_a_study_that_does_not_fit_its_file_is_told_why(load, keys, message):
 
 def test_rows_that_are_left_out_keep_their_clusters_in_the_design(load):
     design = {"weights": "W", "clusters": "PSU"}
-    survey = load(design=design, exclude=[{"where": "psu = 'a'", "reason": "A"}]).sample.survey
+    survey = sample_of(load(design=design, exclude=[{"where": "psu = 'a'", "reason": "A"}])).survey
     variance = group_covariance(survey, np.zeros(2, np.intp), 1).item()
     assert variance == pytest.approx(4 * np.var([0, 4, 5, 0], ddof=1))
 
@@ -164,7 +168,9 @@ def test_the_classification_lists_each_level_with_its_codes(load):
         "Light": {"group": "Road", "levels": {"Day": "day"}, "other": "Not day"},
         "Age": {"label": "Driver age", "unit": "years", "unknown": [99, {"above": 120}]},
     }
-    assert load(variables=variables).variables.fillna("").to_numpy().tolist() == [
+    assert load(variables=variables).frames(True)["variables"].data.fillna(
+        ""
+    ).to_numpy().tolist() == [
         ["Light", "Light", "Road", "", "factor", "Day", "day"],
         ["Light", "Light", "Road", "", "factor", "Not day", "any other value"],
         ["Age", "Driver age", "", "years", "numeric", "", ""],
@@ -188,7 +194,7 @@ def test_an_exclusion_matches_text_in_any_letter_case(load):
             load(
                 exclude=[{"where": "light in ('DARK', 'dusk')", "reason": "Not day"}],
                 outcome={"column": "id", "event": 2},
-            ).sample
+            ).data
         )
         == 4
     )

@@ -1,10 +1,9 @@
 import pytest
-from study_files import bundled, context_of
+from study_files import bundled, loaded, sample_of
 
 from crashstats.data.examples.hit_and_run import TABLE_1, TABLE_3
 from crashstats.descriptive.describe import describe
 from crashstats.descriptive.spearman import spearman
-from crashstats.study.loading import load
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +12,7 @@ def sample(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CRASHSTATS_CACHE", str(folder))
         study = bundled("example-hit-and-run")
-        return load(study, context_of(study, folder)).sample
+        return sample_of(loaded(study, folder))
 
 
 def test_the_pipeline_gives_back_table_3(sample):

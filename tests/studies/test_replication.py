@@ -3,7 +3,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from crashstats.study.replication import (
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics
+from study_files import bundled, context_of
+
+from analyses.replication import (
     extract,
     hit_and_run,
     labels,
@@ -12,8 +18,8 @@ from crashstats.study.replication import (
     severity,
     simulation,
 )
-from crashstats.study.replication.accident_file import AccidentFile, subsets_with_sum
-from crashstats.study.replication.claims import (
+from analyses.replication.accident_file import AccidentFile, subsets_with_sum
+from analyses.replication.claims import (
     DIFFERS,
     REPRODUCED,
     UNCHECKED,
@@ -22,13 +28,8 @@ from crashstats.study.replication.claims import (
     tally,
     verdict,
 )
-from crashstats.study.replication.schema import Recovered
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
-from sklearn import metrics
-from study_files import bundled, context_of
-
+from analyses.replication.compute import checks
+from analyses.replication.schema import Recovered, Settings
 from crashstats.bundle import BUNDLE
 from crashstats.data.examples.hit_and_run import TABLE_3
 from crashstats.data.inputs import locate
@@ -37,7 +38,6 @@ from crashstats.errors import DataError, StudyError
 from crashstats.results.store import read_frames
 from crashstats.study.context import Context
 from crashstats.study.loading import read_input
-from crashstats.study.study_file import parse_study, study_text
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +54,10 @@ def rebuilt(study):
 @pytest.fixture(scope="module")
 def stored():
     return read_frames(BUNDLE / "tables" / "replication")
+
+
+def settings_of(study):
+    return Settings.given(study.analyses["checks"].model_extra | {"seed": study.seed}, "checks")
 
 
 def differing(claims):
@@ -207,10 +211,10 @@ def test_a_coding_that_is_not_the_papers_is_refused(name, levels, message):
         AccidentFile.of(file, {name: Recovered(column="DAY_WEEK", levels=levels)})
 
 
-def test_a_missing_input_is_named():
-    text = study_text(BUNDLE / "reports" / "replication.yml").replace("  crss2018:", "  other:")
+def test_a_missing_input_is_named(study):
+    inputs = {name: pd.DataFrame() for name in study.inputs if name != "crss2018"}
     with pytest.raises(StudyError, match='needs these inputs: "crss2018"'):
-        parse_study(text, "replication.yml")
+        checks(inputs, 1, **study.analyses["checks"].model_extra)
 
 
 def test_the_stored_results_bear_out_what_the_document_says_in_words(stored):
@@ -227,8 +231,10 @@ def test_the_stored_results_bear_out_what_the_document_says_in_words(stored):
 
 def test_the_2021_codings_give_the_printed_counts_and_plain_weighted_shares(study, real_data):
     file = read_input("crss2021", study, context_of(study, real_data))
-    levels = AccidentFile.of(file, study.recovered).levels()
-    assert levels["n"].tolist() == [n for v in study.recovered for n, _ in TABLE_3[v].values()]
+    levels = AccidentFile.of(file, settings_of(study).recovered).levels()
+    assert levels["n"].tolist() == [
+        n for v in settings_of(study).recovered for n, _ in TABLE_3[v].values()
+    ]
     rows = file[file["MAX_SEV"] != 8]
     weekend = np.average(rows["DAY_WEEK"].isin([1, 7]), weights=rows["WEIGHT"])
     assert levels["estimate"][1] == pytest.approx(weekend)
@@ -239,7 +245,7 @@ def test_the_extract_keeps_each_first_vehicle_once(study, real_data):
     inputs = (read_input(name, study, context) for name in ("extract", "crss2020"))
     vehicles = extract.first_vehicles(*inputs)
     assert vehicles["CASENUM"].is_unique and vehicles["HOUR_IM"].notna().all()
-    sample = [*extract.samples(study, vehicles).values()][-1]
+    sample = [*extract.samples(settings_of(study), vehicles).values()][-1]
     unknown = vehicles["BODY_TYP"].isin([98, 99]).to_numpy()
     assert (sample.predictors["body"].isna() == unknown).all()
     assert (unknown.sum(), sample.y[unknown].sum()) == (240, 231)

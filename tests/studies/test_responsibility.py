@@ -3,9 +3,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from crashstats.study.responsibility.compute import compute
 from sklearn.model_selection import StratifiedKFold
-from study_files import bundled, loaded
+from study_files import bundled, compute, loaded, sample_of
 
 from crashstats import CrashstatsError
 from crashstats.bundle import BUNDLE
@@ -96,8 +95,8 @@ def test_on_random_labels_the_headline_stays_at_chance_while_the_circular_score_
 
 def test_nothing_that_is_learned_depends_on_the_test_rows(example, tmp_path):
     study, data = bundled("example-responsibility"), cases()
-    sample = loaded(study, BUNDLE / "reports").sample
-    test = holdout(sample, study.test_share, step_seed(study.seed, "split"))[1]
+    sample = sample_of(loaded(study, BUNDLE / "reports"))
+    test = holdout(sample, study.test_share, step_seed(study.seed, "holdout"))[1]
     data.loc[test, "S-1"] = 1 - data.loc[test, "S-1"]
     frames, _ = frames_of(data, tmp_path)
     for name in ("network_weights", "thresholds", "label_changes", "usual_values"):
@@ -131,7 +130,7 @@ def test_bad_input_is_named(tmp_path, change, keys, message):
 def test_montgomery_has_the_known_counts_and_the_network_matches_the_logit(real_data):
     study = bundled("responsibility-montgomery")
     found = loaded(study, real_data)
-    assert np.bincount(found.sample.y).tolist() == [2039, 978]
+    assert np.bincount(sample_of(found).y).tolist() == [2039, 978]
     sample = make_sample(found.rows, "At Fault", list(study.variables))  # every level, none pooled
     right = 0
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(sample.y, sample.y):

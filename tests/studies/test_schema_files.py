@@ -4,12 +4,15 @@ import json
 
 import jsonschema
 import pytest
-from crashstats.study.kinds import KINDS, schema_of
 from ruamel.yaml import YAML
 
+import crashstats as cs
 from crashstats.bundle import BUNDLE
+from crashstats.catalogue import analysis_modules
+from crashstats.study.calls import FROM_THE_STUDY, keys_of, methods_of, result_type
 from crashstats.study.json_schema import json_schema
-from crashstats.study.schema import BaseStudy, Study
+from crashstats.study.presets import PRESETS, schema_of
+from crashstats.study.schema import PresetStudy, Study
 from crashstats.study.study_file import _models_in
 
 MARK = "<!-- The rest of this page is written by tests/studies/test_schema_files.py. -->"
@@ -32,6 +35,14 @@ def key_rows(model, prefix="", skip=(), seen=None):
             yield from key_rows(section, f"{seen[section]}.", seen=seen)
 
 
+def use_row(use):
+    function = getattr(cs, use)
+    keys = [key for key in keys_of(function) if key not in (*FROM_THE_STUDY, "where")]
+    methods = [m for m in methods_of(result_type(function)) if m not in ("tidy", "frames")]
+    cells = [", ".join(f"`{name}`" for name in names) for names in ([use], keys, methods)]
+    return f"| {' | '.join(cells)} |"
+
+
 def default_of(field, sections):
     if field.is_required():
         return "required"
@@ -43,12 +54,18 @@ def default_of(field, sections):
 
 def test_the_page_of_keys_is_up_to_date(file_regression):
     page, seen = BUNDLE / "docs/study-file.md", {}
-    parts = {"Every kind": key_rows(Study, seen=seen)}
-    for kind in KINDS:
-        shared = Study if issubclass(schema_of(kind), Study) else BaseStudy
-        parts[f"`{kind}`"] = key_rows(schema_of(kind), skip=shared.model_fields, seen=seen)
+    parts = {
+        "Every study": key_rows(Study, seen=seen),
+        "Every `kind`": key_rows(PresetStudy, skip=Study.model_fields, seen=seen),
+    }
+    for kind in PRESETS:
+        parts[f"`{kind}`"] = key_rows(schema_of(kind), skip=PresetStudy.model_fields, seen=seen)
     head = "| Key | Default | Meaning |\n|---|---|---|"
     tables = [f"## {title}\n\n{head}\n" + "\n".join(rows) for title, rows in parts.items()]
+    head = "| `use` | Its own keys | `use` with `of` |\n|---|---|---|"
+    tables.insert(
+        1, f"## Analyses\n\n{head}\n" + "\n".join(map(use_row, sorted(analysis_modules())))
+    )
     text = "\n\n".join([page.read_text().split(MARK)[0] + MARK, *tables]) + "\n"
     file_regression.check(text, "utf-8", fullpath=page)
 

@@ -4,19 +4,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from study_files import bundled, context_of
+from study_files import bundled, compute, context_of, loaded
 
 import crashstats as cs
 from crashstats.analyses.spacing.rules import leaf_evidence
 from crashstats.analyses.spacing.scenarios import Scenario, fit_scenario
-from crashstats.analyses.spacing.spacing import compute
 from crashstats.core.sample import make_sample
 from crashstats.data.examples import severity as example
 from crashstats.data.examples.severity import simulate
 from crashstats.fusion.area import map_frames
 from crashstats.fusion.places import Places
 from crashstats.models.training.splits import holdout
-from crashstats.study.joined import join
 from crashstats.study.presets.spacing import SpacingStudy
 
 STUDY = bundled("example-severity").model_copy(update={"resamples": 30})
@@ -47,8 +45,9 @@ def corridor(tmp_path_factory):
 
 def evidence(data, seed):
     sample = make_sample(data, "severe", list(STUDY.variables))
-    fitted = fit_scenario(Scenario(3000, *map(sample.take, holdout(sample, 0.3, seed))), STUDY)
-    return leaf_evidence(fitted, STUDY), fitted.tree, sample
+    scenario = Scenario(3000, *map(sample.take, holdout(sample, 0.3, seed)))
+    fitted = fit_scenario(scenario, STUDY.cart, STUDY.seed)
+    return leaf_evidence(fitted, STUDY.cart, STUDY.seed, STUDY.resamples), fitted.tree, sample
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -130,7 +129,7 @@ def test_a_study_with_a_known_answer(tmp_path, keys):
     assert list(scenarios.n) == [63, 500, 750]  # 4 m apart on a grid that is 0.04% short
     assert list(scenarios.status) == ["too few", "fitted", "fitted"]
     assert scenarios.false_negatives.sum() + scenarios.false_positives.sum() == 0
-    assert frames["exclusions"].change.iloc[-2] == -150
+    assert frames["exclusions"].change.iloc[-1] == -150
     assert list(frames["traffic_importance"].estimate) == pytest.approx([100, 100])
     assert frames["leaves"].stable.all()
     rule = frames["recurring"].iloc[0]
@@ -175,7 +174,7 @@ def test_madrid_agrees_with_an_independent_join_and_with_the_police_on_rain(real
     earlier = weather.model_copy(update={"sql": weather.sql.replace("(hour)", "(hour - 1)")})
     inputs = study.inputs | {"weather": earlier}
     study = study.model_copy(update={"sql": sql, "sensitivity": once, "inputs": inputs})
-    data = join(study, context_of(study, real_data)).fused.data
+    data = loaded(study, real_data).fusion.tidy()
     assert [len(data), data.severe.sum()] == [58_819, 1_594]
     # It had no buffer, and so took some crashes' counts from a later hour.
     near = [(data.distance_m <= metres).sum() for metres in (250, 1000, 3000)]

@@ -64,7 +64,7 @@ class LabelAudit:
         return counts[counts["level"] != counts["new_level"]].astype(dict.fromkeys(labels, "str"))
 
     def questionable(self) -> pd.DataFrame:
-        """Return each class's share, and its rows of low membership, before and after retraining."""
+        """Return each class's share and rows of low membership, before and after retraining."""
         networks, sample, parts = self.networks, self.networks.split.screened, {}
         for model, network, y in (
             ("mlp", networks.original.network, sample.y),

@@ -12,13 +12,13 @@ from crashstats.analyses.cart import CART, CartResult
 from crashstats.analyses.compare import CompareResult, compared
 from crashstats.analyses.declare import analysis
 from crashstats.analyses.fuse import FuseResult
-from crashstats.analyses.holdout import Holdout, holdout
-from crashstats.analyses.result import Names, Result, View
+from crashstats.analyses.holdout import Holdout, held_out
+from crashstats.analyses.result import Names, Result, View, labelled
 from crashstats.analyses.settings import CartSettings
 from crashstats.analyses.spacing.rules import leaf_evidence, recurring_rules
 from crashstats.analyses.spacing.scenarios import Fitted, Scenario, fit_scenario, scenario_row
 from crashstats.core.design import Design, Floats
-from crashstats.core.sample import require_event, typed_predictors
+from crashstats.core.sample import make_sample, require_event, typed_predictors
 from crashstats.core.stacking import stacked
 from crashstats.data.headers import folded
 from crashstats.errors import DataError
@@ -55,6 +55,10 @@ class SpacingResult(Result):
         """Return each spacing's crashes, and its tree's size and held-out confusion matrix."""
         rows = pd.DataFrame([scenario_row(s, self.fits.get(s.spacing_m)) for s in self.scenarios])
         return rows.astype(dict.fromkeys(rows.columns.drop("status"), "Int64"))
+
+    def holdout(self) -> Holdout:
+        """Return the split that every spacing shares, with the screen of its training rows."""
+        return self.split
 
     def scores(self) -> pd.DataFrame:
         """Return the held-out scores of each tree, and of always and never answering severe."""
@@ -203,9 +207,9 @@ def spacing(
     if variables is None:
         reserved = [outcome, distance, *(design.columns if design else [])]
         variables = [name for name in data.columns if name not in reserved]
-    rows = {"event": event, "design": design, "test_share": test_share, "seed": seed}
-    names = {"keep_leaking": keep_leaking, "labels": labels, "units": units}
-    split = holdout(data, outcome, variables, **rows, **names).announced()
+    sample = make_sample(data, outcome, variables, event=event, design=design)
+    names = labelled(outcome, labels, units)
+    split = held_out(data, sample, test_share, keep_leaking, names, seed, "split").announced()
     if len(split.sample.classes) == 2:
         require_event(split.sample, event)
     metres, keys = split.column(distance).to_numpy(float), CartSettings.given(cart, "cart")

@@ -3,7 +3,6 @@
 Importing statsmodels takes half a second, so import this module only where a fit is made.
 """
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -58,9 +57,9 @@ def newton_fit(model: FullRankGLM, start: Floats, steps: int = _MOST_STEPS) -> A
     Its steps are not guarded, so they can overshoot. Under separation they never end.
     """
     options = {"method": "newton", "cov_type": "eim", "tol": 1e-5, "ridge_factor": 0}
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
         try:
-            results = model.fit(start, steps, max_start_irls=0, **options)
+            results = model.fit(start, steps, max_start_irls=0, warn_convergence=False, **options)
         except np.linalg.LinAlgError:
             return None
         covariance = results.normalized_cov_params

@@ -1,5 +1,5 @@
 # Severity by the distance to a traffic detector, by classification trees.
-holdout: {use: holdout, test_share: $test_share, keep_leaking: $keep_leaking}
+holdout: {use: holdout, of: scenarios}
 leakage: {use: leakage, of: holdout}
 ranges: {use: ranges, of: holdout}
 descriptives: {use: describe, unknown: level}
@@ -8,8 +8,8 @@ odds_ratios: {use: odds_ratios, unknown: level, adjust_for: holdout}
 
 scenarios:
   use: spacing
-  like: holdout
-  distance: distance_m
+  test_share: $test_share
+  keep_leaking: $keep_leaking
   spacings_m: $spacings_m
   trees_m: $shown_m
   fewest_events: $fewest_events

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from crashstats.core.sample import Sample, make_sample
+from crashstats.core.sample import Sample, as_factor, make_sample
 from crashstats.data.headers import find_column, sql_name
 from crashstats.data.recode import key
 from crashstats.errors import DataError, listed
@@ -47,7 +47,7 @@ def draft_study(
 ) -> Draft:
     column = data[find_column(outcome, data.columns, source, "outcome")]
     keys = _outcome(column, event, blank)
-    classes = outcome_classes(column, Outcome(**keys))
+    classes = as_factor(outcome_classes(column, Outcome(**keys)))
     rare = [] if "event" in keys else _rare(classes)
     known = (classes.notna() & ~classes.isin(rare)).to_numpy()
     rows = data[known].reset_index(drop=True)
