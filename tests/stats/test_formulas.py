@@ -247,6 +247,13 @@ def test_the_logit_of_compare_is_the_logit(outcome):
     np.testing.assert_allclose(predicted, fit.predict(DATA))
 
 
+def test_the_logit_of_compare_matches_levels_by_name():
+    model = fit_logit(make_sample(DATA, "severe", ["light"]), seed=1)
+    new = pd.DataFrame({"light": pd.Categorical(["Dusk", "Fog", None], ["Fog", "Dusk"])})
+    rates = DATA.groupby("light")["severe"].mean()
+    np.testing.assert_allclose(model.predict_proba(new)[:, 1], rates[["Dusk", "Dark", "Day"]])
+
+
 def test_the_logit_of_compare_scores_rows_and_classes_that_training_lacked():
     sample = make_sample(DATA, "severity", ["belt", "age"])
     train = sample.take(sample.predictors.notna().all(axis=1).to_numpy() & (sample.y != 1))

@@ -29,10 +29,21 @@ class LogitClassifier:
     typical: dict[str, Any]
 
     def predict_proba(self, predictors: pd.DataFrame) -> Floats:
-        matrix = self.terms.matrix(predictors.fillna(self.typical))
+        matrix = self.terms.matrix(self._with_fitted_levels(predictors).fillna(self.typical))
         probabilities = np.zeros((len(predictors), self.classes))
         probabilities[:, self.present] = np.exp(log_probabilities(matrix, self.coefficients))
         return probabilities
+
+    def _with_fitted_levels(self, predictors: pd.DataFrame) -> pd.DataFrame:
+        """Return the rows with their levels matched by name, and any new one as the first."""
+        matched = predictors.copy(deep=False)
+        for name, coding in self.terms.codings.items():
+            levels = [row.level for row in coding.coefficients if row.role == "level"]
+            if coding.is_factor and list(predictors[name].cat.categories) != levels:
+                factor = predictors[name].cat.set_categories(levels)
+                new = factor.isna() & predictors[name].notna()
+                matched[name] = factor.mask(new, levels[0]) if levels else factor
+        return matched
 
 
 def fit_logit(sample: Sample, *, seed: int) -> LogitClassifier:
