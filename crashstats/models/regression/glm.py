@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import special
-from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.families import Binomial, links
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from crashstats.core.design import Floats
@@ -37,7 +37,7 @@ class FullRankGLM(GLM):  # type: ignore[misc]
 
     def hessian(self, params: Floats, scale: Any = None, observed: bool | None = None) -> Floats:
         if observed is None:  # the two are equal under the logit link, and this one is quicker
-            observed = not isinstance(self.family, Bernoulli)
+            observed = type(self.family.link) is not links.Logit
         factor = self.hessian_factor(params, scale=scale, observed=observed)
         if not np.array_equal(factor, self._last[0]):  # a fit asks twice for that at its maximum
             self._last = factor, gram(self.exog, factor[:, None, None])
