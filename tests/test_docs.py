@@ -35,3 +35,6 @@ def test_the_model_that_the_architecture_page_adds_gives_a_hazard_ratio():
     assert fit.tidy(True)["estimate"].iloc[-1] == pytest.approx(log(0.5) / log(0.8))
     assert fit.marginal_effects().tidy()["estimate"].iloc[-1] == pytest.approx(0.3)
     assert "hazard ratio" in repr(fit).lower()
+    names["Cloglog"].ratio = ""
+    coefficients = repr(names["cloglog"](data, "y ~ x"))
+    assert f"{log(log(0.5) / log(0.8)):.2f} (" in coefficients and "ratio" not in coefficients

@@ -36,6 +36,8 @@ _OVERDISPERSED = 1.2  # from here, a Poisson model's intervals are a tenth too n
 class CountRegression(Regression):
     """`dispersion` is the negative binomial's k, or None for a Poisson model."""
 
+    ratio = "rate ratio"
+
     dispersion: float | None
 
     @property
@@ -231,4 +233,4 @@ def _result(frame: ModelFrame, overdispersed: bool, labels: Names, units: Names)
     model = fit_count_model(frame, overdispersed)
     result = CountResult.of(model, frame, _COUNTS, labels, units)
     offset = " + ".join(part.label(result.labels.name) for part in frame.formula.offsets)
-    return replace(result, options={"ratio": "rate ratio", "offset": offset})
+    return replace(result, options={**result.options, "offset": offset})

@@ -1,6 +1,6 @@
 """How an analysis declares itself. Its `cs.` name and its keys in a study file follow from that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, signature
@@ -11,6 +11,7 @@ import pandas as pd
 from crashstats.core.design import Design
 from crashstats.core.sample import require_frame
 from crashstats.errors import DataError
+from crashstats.present.exhibits import SUBGROUP
 
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,6 +32,7 @@ def analysis(
     """Make a function of `data` and `design` an analysis, which then also takes `where`.
 
     `where` is a SQL condition on the rows. Those that it leaves out stay part of the design.
+    It travels with the labels, so that every table and figure of the result states it.
     """
 
     def declared(function: Callable[..., R]) -> Callable[..., R]:
@@ -38,6 +40,8 @@ def analysis(
         def subgroup(data: pd.DataFrame, *given: Any, where: str | None = None, **keys: Any) -> R:
             if where is not None:
                 data, keys["design"] = rows_where(where, data, keys.get("design"))
+                if "labels" in own.parameters and isinstance(keys.get("labels"), Mapping | None):
+                    keys["labels"] = {**(keys.get("labels") or {}), SUBGROUP: where}
             return function(data, *given, **keys)
 
         own, public = signature(function), function
@@ -66,7 +70,9 @@ def rows_where(
     from crashstats.data import sql
 
     require_frame(data)
-    kept = sql.rows_where(condition, data.rename(columns=str), f'where="{condition}"')
+    asked = condition, data.rename(columns=str), f'where="{condition}"'
+    kept = sql.rows_where(*asked)
+    sql.require_levels(*asked)
     if not kept.any():
         raise DataError(f'No row meets where="{condition}". Check the names of its levels.')
     return data[kept], design.leaving_out(data[~kept]) if isinstance(design, Design) else design

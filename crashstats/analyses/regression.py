@@ -17,7 +17,7 @@ from crashstats.errors import DataError, listed
 from crashstats.inference.wald import as_ratios
 from crashstats.models.regression import diagnostics, effects
 from crashstats.models.regression.fitted import Regression, coefficients
-from crashstats.present.exhibits import Labels, Picture, Table
+from crashstats.present.exhibits import SUBGROUP, Labels, Picture, Table
 from crashstats.present.figures.effects import effects_figure, predictions_figure
 from crashstats.present.figures.forest import forest_plot
 from crashstats.present.tables.effects import marginal_table, predictions_table
@@ -32,15 +32,32 @@ def _table(
     labels: Labels,
     ratio: str = ODDS,
 ) -> Table:
-    ratios, tests, fits = (f.assign(model="") for f in (_ratios(coefficients), joint_tests, glance))
+    shown = _ratios(coefficients) if ratio else coefficients
+    ratios, tests, fits = (f.assign(model="") for f in (shown, joint_tests, glance))
     return regression_table(ratios, tests, fits, labels, ratio)
 
 
 def _figure(coefficients: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Picture | None:
-    shown = coefficients[coefficients["role"] != "spline"]
-    if (shown["role"] == "intercept").all():
+    return _forest(_ratios(coefficients).assign(model=""), labels, ratio)
+
+
+def _forest(ratios: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Picture | None:
+    shown = ratios[ratios["role"] != "spline"]
+    if not ratio or (shown["role"] == "intercept").all():
         return None
-    return forest_plot(_ratios(shown).assign(model=""), labels, ratio)
+    return forest_plot(shown, labels, ratio)
+
+
+def _several(
+    ratios: pd.DataFrame,
+    tests: pd.DataFrame,
+    fits: pd.DataFrame,
+    labels: Labels,
+    ratio: str,
+    subgroups: str = "",
+) -> Table:
+    table = regression_table(ratios, tests, fits, labels, ratio)
+    return replace(table, notes=[*table.notes, *[subgroups] * bool(subgroups)])
 
 
 def _ratios(coefficients: pd.DataFrame) -> pd.DataFrame:
@@ -48,7 +65,7 @@ def _ratios(coefficients: pd.DataFrame) -> pd.DataFrame:
 
 
 REGRESSION = View("regression", _table, _figure)
-_SIDE_BY_SIDE = View("side_by_side", regression_table, forest_plot)
+_SIDE_BY_SIDE = View("side_by_side", _several, _forest)
 _EFFECTS = View("marginal_effects", marginal_table, effects_figure)
 _PREDICTIONS = View("predictions", predictions_table, predictions_figure)
 
@@ -75,7 +92,9 @@ class RegressionResult(Result):
         cls, model: Regression, frame: ModelFrame, view: View, labels: Names, units: Names
     ) -> Self:
         names, blank = formula_labels(frame, labels, units), len(frame.data) - len(frame.sample)
-        return cls(model, frame, view=view, labels=names, no_outcome=blank)
+        return cls(
+            model, frame, view=view, labels=names, no_outcome=blank, options={"ratio": model.ratio}
+        )
 
     @property
     def statsmodels(self) -> Any:
@@ -152,8 +171,11 @@ def side_by_side(models: Mapping[str, RegressionResult] | Sequence[RegressionRes
     fits = models.values() if isinstance(models, Mapping) else []
     if not fits or not all(isinstance(fit, RegressionResult) for fit in fits):
         raise DataError('side_by_side needs fitted logits: {"Base": cs.logit(...), "Full": ...}.')
-    kinds = {f"{fit.labels.outcome}: {', '.join(fit.model.responses)}" for fit in fits}
-    if len(kinds) > 1 or len({type(fit.model) for fit in fits}) > 1:
+    kinds = {
+        f"{type(fit.model).__name__} of {fit.labels.outcome}: {', '.join(fit.model.responses)}"
+        for fit in fits
+    }
+    if len(kinds) > 1:
         raise DataError(
             f"The models must be of one kind, with the same outcome classes. "
             f"Found {listed(sorted(kinds))}."
@@ -162,12 +184,20 @@ def side_by_side(models: Mapping[str, RegressionResult] | Sequence[RegressionRes
         pd.concat({str(name): part(fit) for name, fit in models.items()}, names=["model"])
         .reset_index("model")
         .reset_index(drop=True)
-        for part in (lambda f: f.tidy(True), RegressionResult.joint_tests, RegressionResult.glance)
+        for part in (
+            lambda f: f.tidy(bool(f.model.ratio)),
+            RegressionResult.joint_tests,
+            RegressionResult.glance,
+        )
     )
     names = {key: name for fit in fits for key, name in fit.labels.variables.items()}
+    names.pop(SUBGROUP, None)
     first, others = next(iter(fits)), {"tests": tests, "fits": glances}
-    labels, options = (
-        replace(first.labels, variables=names),
-        {"ratio": first.options.get("ratio", ODDS)},
-    )
+    subgroups = [
+        f"{name}: rows where {fit.labels.variables[SUBGROUP]}."
+        for name, fit in models.items()
+        if SUBGROUP in fit.labels.variables
+    ]
+    labels = replace(first.labels, variables=names)
+    options = {"ratio": first.model.ratio, "subgroups": " ".join(subgroups)}
     return Tabulated(ratios, others, view=_SIDE_BY_SIDE, labels=labels, options=options)

@@ -84,6 +84,7 @@ class Result(ABC):
     def layout(self) -> Table:
         """Return the table as rows of formatted text."""
         table = shown(self.view.table, self.frames(), self.labels, self.options)
+        table = replace(table, caption=self.labels.captioned(table.caption))
         note = f"Rows left out because they have no outcome: {formats.count(self.no_outcome)}."
         return replace(table, notes=[*table.notes, note]) if self.no_outcome else table
 
@@ -95,7 +96,8 @@ class Result(ABC):
 
     def picture(self) -> Picture | None:
         figure = self.view.figure
-        return figure and shown(figure, self.frames(), self.labels, self.options)
+        picture = figure and shown(figure, self.frames(), self.labels, self.options)
+        return picture and replace(picture, caption=self.labels.captioned(picture.caption))
 
     def plot(self) -> "Figure":
         """Return the result's figure."""

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import duckdb
@@ -14,6 +15,7 @@ import duckdb
 from crashstats.errors import DataError, listed
 
 Node = dict[str, Any]
+_EQUALITIES = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,17 @@ def columns_passed_to(query: Node, functions: re.Pattern[str]) -> set[str]:
         a.get("expression", a) for n in calls for a in n.get("arguments") or n.get("children", [])
     )
     return {node["column_names"][-1] for node in given if node.get("type") == "COLUMN_REF"}
+
+
+def texts_compared(query: Node) -> Iterator[tuple[str, str]]:
+    """Yield each column and text that the query sets against each other by =, <> or IN."""
+    for node in _nodes(query):
+        if node.get("type") in _EQUALITIES:
+            sides = node.get("children") or [node["left"], node["right"]]
+            columns = [side["column_names"][-1] for side in sides if "column_names" in side]
+            literals = (side.get("literal", {}) for side in sides)
+            texts = [literal["text"] for literal in literals if literal.get("kind") == "STRING"]
+            yield from product(columns, texts)
 
 
 def first_table(query: Node) -> str:

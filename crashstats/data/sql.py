@@ -1,10 +1,12 @@
 """Users' SQL, run by DuckDB with no access to files or the network."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -14,7 +16,7 @@ import pyarrow as pa
 from crashstats.data import joins
 from crashstats.data.headers import column_names, folded, sql_name
 from crashstats.data.raw import to_frame
-from crashstats.errors import StudyError, listed
+from crashstats.errors import StudyError, listed, suggestion
 
 _PARSING = re.compile(
     r"(try_)?strptime|substr(ing)?|left|right|replace|split_part|[lr]?trim|[lr]pad|upper|lower"
@@ -109,13 +111,14 @@ def run_sql(sql: str, tables: Mapping[str, pd.DataFrame], source: str) -> Answer
 def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
     """Return whether a SQL condition is true of each row. Where it is NULL, it is not.
 
-    Text is compared whatever its letter case, as levels are.
+    Text is compared whatever its letter case, as levels are. So are names, unless two columns
+    differ in nothing else.
     """
-    texts = [
-        sql_name(name)
-        for name, kind in frame.dtypes.items()
-        if (kind.categories.dtype if kind == "category" else kind) == "str"
+    alike, words = Counter(map(str.lower, frame)), re.sub("'[^']*'", "", condition)
+    frame = frame[
+        [n for n in frame if alike[n.lower()] == 1 or re.search(rf"\b{re.escape(n)}\b", words)]
     ]
+    texts = [sql_name(name) for name, kind in frame.dtypes.items() if _holds_text(kind)]
     caseless = ", ".join(f"{name}::varchar collate nocase as {name}" for name in texts)
     rows = f"(select * replace ({caseless}) from cases) cases" if texts else "cases"
     sql = f"select coalesce((\n{condition}\n)::boolean, false) from {rows} order by __place"
@@ -123,6 +126,24 @@ def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
     if answer.shape != (len(frame), 1):
         raise StudyError(f"{source} must be a condition on one row, such as AGE < 16.")
     return np.asarray(answer.iloc[:, 0], bool)
+
+
+def require_levels(condition: str, frame: pd.DataFrame, source: str) -> None:
+    """Raise if a condition names a value that its column of text lacks, as a slip would."""
+    with connect() as connection:
+        query = require_select(connection, f"select (\n{condition}\n)", source)
+    columns = {name.lower(): name for name in frame}
+    for name, text in joins.texts_compared(query):
+        column = frame.get(name if name in frame else columns.get(name.lower()))
+        if column is not None and _holds_text(column.dtype):
+            levels = column.astype("category").cat.categories
+            if text.lower() not in levels.str.lower():
+                hint = suggestion(text, levels)
+                raise StudyError(f'{source}: "{text}" is not a level of "{name}". {hint}')
+
+
+def _holds_text(kind: Any) -> bool:
+    return bool((kind.categories.dtype if kind == "category" else kind) == "str")
 
 
 def _session(tables: Mapping[str, pd.DataFrame], source: str) -> duckdb.DuckDBPyConnection:

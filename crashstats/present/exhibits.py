@@ -70,6 +70,9 @@ class Picture:
     sources: Sequence[str] = ()
 
 
+SUBGROUP = "(Subgroup)"  # the label under this name is the condition that chose the rows
+
+
 @dataclass(frozen=True)
 class Labels:
     """What to print for the outcome and for each variable, in place of column names."""
@@ -88,6 +91,12 @@ class Labels:
     def event(self, level: str) -> str:
         """Return a class of the outcome in words, without saying one name twice."""
         return level if level == self.outcome else f"{self.outcome} = {level}"
+
+    def captioned(self, caption: str) -> str:
+        """Return a caption that states the subgroup, if there is one, in its first sentence."""
+        first, stop, rest = caption.partition(". ")
+        where = self.variables.get(SUBGROUP)
+        return f"{first.rstrip('.')}, where {where}{stop}{rest}" if where else caption
 
     def with_unit(self, variable: str) -> str:
         unit = self.units.get(variable)

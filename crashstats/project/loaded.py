@@ -5,17 +5,20 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 import pandas as pd
 
 from crashstats.core.design import Design
-from crashstats.errors import MissingInputError, StudyError, suggestion
+from crashstats.errors import CrashstatsWarning, MissingInputError, StudyError, suggestion
 from crashstats.parallel import one_thread_each
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
 from crashstats.project.study_file import StudyFile, locate_inputs, open_study
 from crashstats.study.calls import plan
 from crashstats.study.runner import Runner
+
+_STORED = "The study's inputs are not at hand, so this is its stored table, and not a fitted model."
 
 
 class LoadedStudy(Mapping[str, Any]):
@@ -69,6 +72,7 @@ class LoadedStudy(Mapping[str, Any]):
         except MissingInputError:
             if not self._project.tables(self._file.name).exists():
                 raise
+            warn(_STORED, CrashstatsWarning, stacklevel=2)
             return findings_of(self._project, self._file, stored=True).result(name)
         with one_thread_each():
             return runner.result(name)

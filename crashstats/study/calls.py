@@ -196,6 +196,8 @@ def _bind(call: Call, names: list[str]) -> None:
             hint = (
                 "Give `where` to the analysis that it is of."
                 if key == "where"
+                else "Put a formula that has a comma in quotes."
+                if ")" in key
                 else suggestion(key, keys)
             )
             raise StudyError(f'"{key}" is not a key of {call.use}. {hint}')

@@ -9,7 +9,7 @@ import pandas as pd
 
 from crashstats.analyses.result import PLAIN, TIDY, Result
 from crashstats.errors import StudyError
-from crashstats.present.exhibits import Labels
+from crashstats.present.exhibits import SUBGROUP, Labels
 from crashstats.results.frame import Frame
 from crashstats.results.manifest import FRAME_NAME, AnalysisRecord
 from crashstats.study.calls import Call
@@ -36,7 +36,8 @@ def output_of(
         if part not in aliases:
             frames[names[part]] = _frame(call, part, make, doc)
     if not isinstance(result, Result):
-        return Output(AnalysisRecord(call.name, call.use, PLAIN.name, names), frames)
+        subgroup = {SUBGROUP: where} if (where := call.given.get("where")) else {}
+        return Output(AnalysisRecord(call.name, call.use, PLAIN.name, names, {}, subgroup), frames)
     usual, own = usual or Labels(), result.labels
     labels = {name: label for name, label in own.variables.items() if label != usual.name(name)}
     outcome = own.outcome if own.outcome != usual.outcome else None

@@ -177,10 +177,9 @@ def words_of(call: Call) -> Iterator[str]:
     """Yield whatever in a call's arguments may be the name of a column."""
     keys = keys_of(call.function) if call.function else {}
     usual = {key: keys[key].default for key in NAME_COLUMNS if key in keys}
+    others = (*call.codings, *call.references, "labels", "units", "order", "event", "reference")
     for key, value in {**usual, **call.given}.items():
-        for text in (
-            () if key in (*call.codings, *call.references, "labels", "units") else strings_in(value)
-        ):
+        for text in () if key in others else strings_in(value):
             yield text
             if key in ("formula", "where", "outcome"):
                 yield from ("".join(word) for word in _WORDS.findall(re.sub("'[^']*'", "", text)))

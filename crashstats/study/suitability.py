@@ -53,14 +53,12 @@ def check_outcome(kind: OutcomeKind, column: pd.Series, arguments: Mapping[str, 
     if kind == "ordered" and not (len(sample.classes) > 2 and is_ordered):
         raise DataError(
             f"{has}, and three or more in an order are needed. List them from the lowest, with "
-            "`classes` under `outcome`."
+            "`order`, or with `classes` under the study's `outcome`."
         )
     if kind == "binary" and len(sample.classes) > 2:
-        raise DataError(
-            f"{has}, and two are needed. Say which is the event, with `event` under `outcome`."
-        )
+        raise DataError(f"{has}, and two are needed. Say which is the event, with `event`.")
     is_guess = (
         len(sample.classes) == 2 and arguments.get("event") is None and not has_plain_event(sample)
     )
     if is_guess and "event" in arguments:
-        raise DataError(f"{has}. Say which is the event, with `event` under `outcome`.")
+        raise DataError(f"{has}. Say which is the event, with `event`.")

@@ -83,7 +83,8 @@ def test_a_preset_takes_more_analyses_and_changes_to_its_own(study):
         ({"use": "logit", "formula": "wet + sped"}, 'Did you mean "speed"'),
         ({"use": "poisson", "outcome": "speed", "exposure": "wieght"}, 'Did you mean "weight"'),
         ({"use": "logit", "unknown": "keep"}, "`unknown` is 'keep'"),
-        ({"use": "logit", "where": "wet = 'yes indeed'"}, "No row meets"),
+        ({"use": "logit", "where": "wet = 'yes indeed'"}, "not a level"),
+        ({"use": "logit", "where": "speed < 0"}, "No row meets"),
         ({"use": "logit", "outcome": "severity"}, "two are needed"),
         ({"use": "ordered_logit"}, "three or more in an order"),
         ({"use": "poisson", "outcome": "age"}, "not a count"),
@@ -184,7 +185,8 @@ def test_load_study_gives_the_coded_rows_and_the_results(study, monkeypatch):
         s["mian"]
 
     (root / "reports/crashes.csv").unlink()
-    assert repr(cs.load_study("s")["main"]) == repr(own)
+    with pytest.warns(cs.CrashstatsWarning, match="stored table"):
+        assert repr(cs.load_study("s")["main"]) == repr(own)
 
 
 def test_a_bundled_study_and_compare_give_one_accuracy():

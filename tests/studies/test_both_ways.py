@@ -63,21 +63,42 @@ def in_python(name, rows, design, **more):
 
 
 @pytest.fixture(scope="module")
-def stored(rows, tmp_path_factory):
-    analyses = {name: {"use": name, **keys_of(name)} for name in KEYS}
-    analyses |= {f"{name}-part": {"like": name, "where": SUBGROUP} for name in KEYS}
-    analyses["side_by_side"] = {"use": "side_by_side", "models": ["logit", "logit-part"]}
-    study = {
-        "outcome": {"column": "severe", "event": 1},
-        "variables": {name: {} for name in VARIABLES},
-        "design": DESIGN,
-        "seed": SEED,
-        "analyses": analyses,
-    }
-    project = project_with(tmp_path_factory.mktemp("both"), rows, study)
-    ran = crashstats(project.root, "run", "--jobs", "1")
-    assert ran.code == 0, ran.err
-    return read_frames(project.tables("s"))
+def designs(rows):
+    """Each analysis's design: None for one that refuses it by name."""
+
+    def of(name):
+        try:
+            in_python(name, rows, cs.Design(**DESIGN))
+        except cs.CrashstatsError as error:
+            assert "design" in str(error)
+            return None
+        return DESIGN
+
+    return {name: of(name) for name in KEYS}
+
+
+@pytest.fixture(scope="module")
+def stored(rows, designs, tmp_path_factory):
+    frames = {}
+    for design in (DESIGN, None):
+        names = [name for name in KEYS if designs[name] == design]
+        analyses = {name: {"use": name, **keys_of(name)} for name in names}
+        analyses |= {f"{name}-part": {"like": name, "where": SUBGROUP} for name in names}
+        if design:
+            analyses["side_by_side"] = {"use": "side_by_side", "models": ["logit", "logit-part"]}
+        study = {
+            "outcome": {"column": "severe", "event": 1},
+            "variables": {name: {} for name in VARIABLES},
+            "design": design,
+            "seed": SEED,
+            "analyses": analyses,
+        }
+        if names:
+            project = project_with(tmp_path_factory.mktemp("both"), rows, study)
+            ran = crashstats(project.root, "run", "--jobs", "1")
+            assert ran.code == 0, ran.err
+            frames |= read_frames(project.tables("s"))
+    return frames
 
 
 def assert_stored(result, stored, name):
@@ -103,8 +124,8 @@ def test_every_registered_analysis_is_run_both_ways():
 
 
 @pytest.mark.parametrize("name", KEYS)
-def test_a_study_stores_what_the_function_returns(name, rows, stored):
-    design = cs.Design(**DESIGN)
+def test_a_study_stores_what_the_function_returns(name, rows, stored, designs):
+    design = designs[name] and cs.Design(**DESIGN)
     assert_stored(in_python(name, rows, design), stored, name)
     assert_stored(in_python(name, rows, design, where=SUBGROUP), stored, f"{name}-part")
     assert not stored[name].equals(stored[f"{name}-part"])
@@ -124,7 +145,9 @@ def test_models_side_by_side_are_the_same_both_ways(rows, stored):
     ("name", "lacking"),
     [(name, "clusters") for name in KEYS] + [(n, "weights") for n in KEYS if n != "holdout"],
 )
-def test_the_weights_and_the_clusters_each_count(name, lacking, rows):
+def test_the_weights_and_the_clusters_each_count(name, lacking, rows, designs):
+    if designs[name] is None:
+        pytest.skip("it refuses a design")
     whole, less = (
         in_python(name, rows, cs.Design(**design)) for design in (DESIGN, DESIGN | {lacking: None})
     )

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,11 @@ class Regression(ABC):
     """`coefficients` has a row for each equation, and a column for each of `matrix`.
 
     `covariance` follows `coefficients.ravel()`. If any coefficient is `separated`, all are
-    Firth's. `statsmodels` is that library's results object, if it made the fit.
+    Firth's. `statsmodels` is that library's results object, if it made the fit. `ratio` is what
+    the exponent of a coefficient is, such as "odds ratio". Without one, tables show coefficients.
     """
+
+    ratio: ClassVar[str] = ""
 
     rows: PatternCounts
     terms: Terms

@@ -25,6 +25,8 @@ from crashstats.models.regression.multinomial import (
 class Logit(Regression):
     """It has an equation for each class but the first: the log-odds against that one."""
 
+    ratio = "odds ratio"
+
     def response(self, linear: Floats) -> Floats:
         return np.asarray(special.softmax(np.pad(linear, [(0, 0), (1, 0)]), axis=1))
 

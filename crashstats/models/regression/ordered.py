@@ -33,6 +33,8 @@ class OrderedRegression(Regression):
     `joint_covariance` is that of every cut's intercept, −`thresholds`, and then of the slopes.
     """
 
+    ratio = "odds ratio"
+
     thresholds: Floats
     joint_covariance: Floats
 

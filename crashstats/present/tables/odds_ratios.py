@@ -61,7 +61,7 @@ def odds_ratio_table(
 
     Rows with `model` "gbdt" need only `variable`, `level` and `estimate`. `tests` has the
     joint `p_value` of each `model` and `variable`, to go beside the variable's name. `ratio` names
-    what the estimates are ratios of.
+    what the estimates are, and is empty if they are coefficients.
     """
     ratios = Ratios.of(frame)
     tested = list(dict.fromkeys(frame.loc[frame["p_value"].notna(), "model"]))
@@ -69,21 +69,23 @@ def odds_ratio_table(
     columns = [Column("Variable", "left"), *[Column("n")] * ratios.counted]
     for model in ratios.models:
         limits = frame.loc[frame["model"] == model, "conf_low"].notna().any()
-        names = [_initials(ratio) + " (95% CI)" * bool(limits), *["p"] * (model in tested)]
+        names = [
+            (_initials(ratio) or "Coefficient") + " (95% CI)" * bool(limits),
+            *["p"] * (model in tested),
+        ]
         columns += [Column(name, spanner=model_name(model)) for name in names]
     joint = {} if tests is None else tests.set_index(["model", "variable"]).to_dict("index")
     rows = []
     for outcome in ratios.outcomes:
         if len(ratios.outcomes) > 1:
             rows.append(Row([f"{outcome} against {frame['versus'].iloc[0]}"], "group"))
-        rows += _outcome_rows(ratios, outcome, tested, joint, labels)
+        rows += _outcome_rows(ratios, outcome, tested, joint, labels, bool(ratio))
     notes = [*ratio_notes(frame, labels, ratio), *_model_notes(frame, labels), *design_notes(frame)]
-    return Table(
-        f"{ratio.capitalize()}s for {labels.outcome}", columns, rows, notes, ("odds_ratios",)
-    )
+    caption = f"{ratio.capitalize() or 'Coefficient'}s for {labels.outcome}"
+    return Table(caption, columns, rows, notes, ("odds_ratios",))
 
 
-def ratio_cell(record: Record | None, first: Record) -> str:
+def ratio_cell(record: Record | None, first: Record, is_ratio: bool = True) -> str:
     """Return one model's estimate of a level, whose `first` record says what kind it is."""
     if record is None:
         return formats.MISSING
@@ -94,9 +96,8 @@ def ratio_cell(record: Record | None, first: Record) -> str:
     digits, width = 2, first["conf_high"] - first["conf_low"]
     if first["role"] in _PER_UNIT and 0 < width < 1:  # one unit may be a tiny step
         digits = min(len(formats.significant(width, 2).partition(".")[2]), 8)
-    value, low, high = (
-        _ratio(record[key], digits) for key in ("estimate", "conf_low", "conf_high")
-    )
+    shown = _ratio if is_ratio else formats.number
+    value, low, high = (shown(record[key], digits) for key in ("estimate", "conf_low", "conf_high"))
     cell = formats.beside(value, formats.span(low, high))
     return ("† " if record["status"] == "separated" else "") + cell
 
@@ -116,9 +117,9 @@ def ratio_notes(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> list[
         event, kind = f"{outcomes[0]} of {labels.outcome}", "ordered logistic"
     weighted = " Fits under a design are weighted; counts are not." if is_weighted(frame) else ""
     subject = f"{event} against {frame['versus'].iloc[0]}, by {kind} regression"
+    meaning = f"{_initials(ratio)}: {ratio} of {subject if ratio == ODDS else labels.outcome}. "
     return [
-        f"{_initials(ratio)}: {ratio} of {subject if ratio == ODDS else labels.outcome}. "
-        f"Confidence intervals (CI) and p are Wald's.{weighted}",
+        f"{meaning * bool(ratio)}Confidence intervals (CI) and p are Wald's.{weighted}",
         *status_notes(frame, labels),
     ]
 
@@ -162,6 +163,7 @@ def _outcome_rows(
     tested: Sequence[str],
     joint: dict[tuple[str, str], Record],
     labels: Labels,
+    is_ratio: bool,
 ) -> list[Row]:
     def rows_of(name: str) -> list[Row]:
         head = [labels.name(name), *[""] * ratios.counted]
@@ -172,7 +174,10 @@ def _outcome_rows(
             cells = [level_label(first, labels), *[formats.count(first["n"])] * ratios.counted]
             for model in ratios.models:
                 record = ratios.cells.get((model, outcome, name, level))
-                cells += [ratio_cell(record, first), *[p_cell(record)] * (model in tested)]
+                cells += [
+                    ratio_cell(record, first, is_ratio),
+                    *[p_cell(record)] * (model in tested),
+                ]
             rows.append(Row(cells, indent=1))
         return rows if len(ratios.outcomes) == 1 else _compact(rows, ratios.counted)
 

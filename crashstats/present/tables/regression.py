@@ -33,7 +33,7 @@ def regression_table(
         methods = formats.series(tests["method"].unique(), "or")
         classes = ", in all classes" if ratios["outcome"].nunique() > 1 else ""
         notes.append(f"The p beside a variable's name tests all its levels{classes} ({methods}).")
-    roles = set(ratios["role"])
+    roles = set(ratios["role"]) - (set() if ratio else {"interaction"})
     notes += [note.format(ratio=ratio) for role, note in _ROLE_NOTES.items() if role in roles]
     return replace(table, notes=[*notes, *map(_fit_note, fits.to_dict("records"))], sources=())
 
