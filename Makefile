@@ -1,4 +1,4 @@
-# `make report` and `make test` need only Python 3.11 or newer.
+# `make report` and `make test` need only Python 3.14 or newer.
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
@@ -24,13 +24,13 @@ lint: $(READY)
 
 # Rewrites requirements.txt with the newest versions that pyproject.toml allows.
 pins: $(READY)
-	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header \
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.14 --no-header \
 		--no-annotate --extra test --extra cluster --extra benchmark \
 		pyproject.toml -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"crashstats needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and \
+		"crashstats needs Python 3.14 or newer. Name one: make PYTHON=python3.14")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint requirements.txt uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
