@@ -112,7 +112,7 @@ class _LogOdds(RegressorMixin, BaseEstimator):
     def __init__(self, booster: lightgbm.Booster) -> None:
         self.booster = booster
 
-    def fit(self) -> "_LogOdds":
+    def fit(self) -> _LogOdds:
         self.fitted_ = True
         return self
 

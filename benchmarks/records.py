@@ -34,7 +34,7 @@ class Check:
     found: str
 
     @classmethod
-    def close(cls, what: str, ours: ArrayLike, theirs: ArrayLike, tolerance: float) -> "Check":
+    def close(cls, what: str, ours: ArrayLike, theirs: ArrayLike, tolerance: float) -> Check:
         """Compare two arrays by their largest absolute difference. A missing value fails."""
         ours, theirs = np.asarray(ours, float), np.asarray(theirs, float)
         gap = np.abs(ours - theirs).max() if ours.shape == theirs.shape else np.inf

@@ -19,7 +19,7 @@ SCRIPTS = Path(__file__).parent / "scripts"
 _MOST_RUNS, _ENOUGH_S = 7, 1.0
 
 
-def timed(call: Callable[[], T]) -> tuple[T, Cost]:
+def timed[T](call: Callable[[], T]) -> tuple[T, Cost]:
     """Return a call's answer and its best time, of up to seven runs begun within a second."""
     times: list[float] = []
     gc.collect()
@@ -30,7 +30,7 @@ def timed(call: Callable[[], T]) -> tuple[T, Cost]:
     return answer, Cost(min(times))
 
 
-def traced(call: Callable[[], T]) -> tuple[T, Cost]:
+def traced[T](call: Callable[[], T]) -> tuple[T, Cost]:
     """Return `timed`, with the most that Python and NumPy held for an earlier, untimed run."""
     tracemalloc.start()
     call()

@@ -45,7 +45,7 @@ Decimal = Annotated[str | None, typer.Option(help="The decimal mark.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask cluster for the fits.")]
 
 
-def _project(data: Path | None, *, trusted: bool = False) -> "Project":
+def _project(data: Path | None, *, trusted: bool = False) -> Project:
     """A command that is `trusted` runs the project, and reads whatever its studies name."""
     from crashstats.project.folder import Project
 

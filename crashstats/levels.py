@@ -8,6 +8,7 @@ MAX_LEVELS = 1_000
 _NUMBER = re.compile(r"((?:(?<![\w.])-)?\d+(?:,\d{3})*(?:\.\d+)?)")
 _BELOW = re.compile(r"(<=?|≤|under|below|less than|up to)\s*(?=-?\d)")
 _ABOVE = re.compile(r"(>=?|≥|over|above|more than)\s*(?=-?\d)")
+_NOT_APPLICABLE = re.compile(r"n/a|(does not apply|not applicable|inapplicable)\b.*")
 _UNKNOWN_WORDS = (
     "unknown",
     "unk",
@@ -37,9 +38,13 @@ def says_unknown(text: str) -> bool:
     return " ".join(text.casefold().split()) in _UNKNOWN_WORDS
 
 
-def unknown_name(levels: Collection[str]) -> str:
+def says_not_applicable(text: str) -> bool:
+    return bool(_NOT_APPLICABLE.fullmatch(" ".join(text.casefold().split())))
+
+
+def unknown_name(levels: Collection[str], name: str = "Unknown") -> str:
     """Return the name under which missing values are shown: never that of a real level."""
-    name = "Unknown" if "Unknown" not in levels else "(Missing)"
+    name = name if name not in levels else "(Missing)"
     while name in levels:
         name = f"({name})"
     return name

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from threading import RLock
 
 from crashstats import progress
 from crashstats.errors import CrashstatsError
 
-T = TypeVar("T")
+# Held for each import inside a job: two threads that import one library's parts can deadlock.
+importing = RLock()
 
 _CONNECT_TIMEOUT_S = 10
 _cores: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
-def run_all(jobs: Sequence[Callable[[], T]], description: str) -> list[T]:
+def run_all[T](jobs: Sequence[Callable[[], T]], description: str) -> list[T]:
     """Return each job's result, in order.
 
     Jobs run wherever `workers` or a surrounding `joblib.parallel_config` says, which may be

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+_display: ContextVar[Progress | None] = ContextVar("display", default=None)
 
 
 def note(text: str) -> None:
@@ -32,7 +32,7 @@ def task(description: str, total: float | None = None) -> Iterator[Callable[[flo
 
 
 @contextmanager
-def _shared_display() -> Iterator["Progress"]:
+def _shared_display() -> Iterator[Progress]:
     if (running := _display.get()) is not None:
         yield running
         return

@@ -37,6 +37,10 @@ outcome:
   classes: {Stayed: [0], Hit-and-run: [1]}
   event: 1
 
+# The paper's Table 1 ranks every variable by its codes, whether or not they have an order.
+analyses:
+  papers_table_1: {use: spearman, ordered: true}
+
 # Levels are in the order of the paper's codes, which fixes the sign of each Spearman coefficient.
 variables:
   WD:
@@ -66,6 +70,7 @@ variables:
   I:
     label: Injury
     group: Driver
+    ordered: true
     levels: {No injury: [0], Minor: [1], Light: [2], Severe: [3], Fatal: [4]}
   VA:
     label: Drinking

@@ -4,27 +4,28 @@ seed: 2018
 about: >-
   The Crash Report Sampling System (CRSS) is NHTSA's probability sample of police-reported crashes.
   This study uses its auxiliary accident and vehicle files for the whole of 2018. The outcome is
-  whether any driver in the crash fled, and vehicle variables describe vehicle 1. The files have
-  weights but not the sample's strata and clusters, so every variance from the weights alone is
-  multiplied by a design effect of 4.3. That figure was measured on the 2020 and 2021 accident
-  files, which have the full design. It is the median ratio of the full-design variance to the
-  weights-only variance, over the rates of injury, serious injury and alcohol involvement in each
-  level of seven crash and road variables.
+  whether any driver in the crash fled, and vehicle variables describe vehicle 1. One variable gives
+  the kind of crash, since pedestrians, cyclists and places off the roadway hardly occur in
+  collisions between vehicles. A "single" crash has no pedestrian or cyclist, and was not first a
+  collision with another moving vehicle. In 2018 one code covers both the roadside and the parking
+  lane. The files have weights but not the sample's strata and clusters, so variances from the
+  weights alone are multiplied by design effects. These were measured on the 2020 and 2021 accident
+  files, which have the full design, for injury, serious injury and alcohol involvement by seven
+  crash and road variables. Each is the least at which intervals there cover 95% of the time on
+  average, and nine in ten of them cover at least 92%.
 limits:
   - >-
-    The design effect is borrowed from other years and other outcomes, and one figure stands for
-    all estimates. On the same files the median ratio was 1.9 for crude log odds ratios, whose
-    intervals here are therefore likely to be too wide. It was 10.1 for overall rates, whose
-    intervals are likely to be too narrow.
+    The design effects are borrowed from other years and other outcomes, and each stands for many
+    estimates. Most intervals are therefore wider than they need be, and a few too narrow.
   - >-
     The auxiliary files hardly ever mark a value as unknown, so most gaps appear to have been filled
-    by NHTSA's imputation. Little is recorded of a driver or vehicle that fled. Associations with
+    by NHTSA's imputation, and some codes join unknown values to known ones. Little is recorded of a driver or vehicle that fled. Associations with
     driver age and with the vehicle may therefore reflect the imputation, and "other light truck"
     may often mean a vehicle that was only glimpsed.
   - >-
     Vehicle 1 is not always the vehicle that fled. Some crashes have no vehicle 1 in the vehicle
-    file. They are kept, with every vehicle variable unknown, so the adjusted model can estimate
-    only one of those unknown levels.
+    file. They are kept, with every vehicle variable unknown, but the adjusted model leaves them
+    out. About half of them are hit-and-run.
 
 inputs:
   crashes:
@@ -37,7 +38,13 @@ inputs:
     source: NHTSA, Crash Report Sampling System 2018, auxiliary vehicle file
 
 sql: |
-  select crashes.*, A_BODY, A_MOD_YR, A_IMP1
+  select crashes.*, A_BODY, A_MOD_YR, A_IMP1,
+    case
+      when A_PED = 1 then 'pedestrian'
+      when A_PEDAL = 1 then 'cyclist'
+      when A_MANCOL = 1 then 'alone ' || A_RELRD
+      else 'collision ' || A_MANCOL
+    end as kind_of_crash
   from crashes
   left join vehicles on vehicles.CASENUM = crashes.CASENUM and VEH_NO = 1
 
@@ -47,7 +54,9 @@ outcome:
   classes: {Stayed: [2], Hit-and-run: [1]}
   event: 1
 
-design: {weights: WEIGHT, design_effect: 4.3}
+design:
+  weights: WEIGHT
+  design_effect: {overall: 15.9, levels: 9.9, contrasts: 3.8}
 
 variables:
   A_TOD:
@@ -60,29 +69,27 @@ variables:
     group: Crash
     levels: {Weekday: [1], Weekend: [2]}
     unknown: [3]
-  A_MANCOL:
-    label: Collision type
+  kind_of_crash:
+    label: Kind of crash
     group: Crash
     levels:
-      Rear-end: [2]
-      Angle: [4]
-      Head-on: [3]
-      Sideswipe: [5]
-      No second moving vehicle: [1]
-      Other: [6]
-    unknown: [7]
+      Rear-end: [collision 2]
+      Angle: [collision 4]
+      Head-on: [collision 3]
+      Sideswipe: [collision 5]
+      Other two-vehicle: [collision 6]
+      Pedestrian: [pedestrian]
+      Cyclist: [cyclist]
+      Single, on the roadway: [alone 1]
+      Single, shoulder or median: [alone 2, alone 3]
+      Single, roadside or parking lane: [alone 4, alone 5]
+      Single, other or unknown place: [alone 6]
+    unknown: [collision 7]
   A_CRAINJ:
     label: Severity
     group: Crash
-    levels: {Damage only: [3], Injury: [2], Fatal or other: [4]}
-  A_PED:
-    label: Pedestrian
-    group: People
-    levels: {Not involved: [2], Involved: [1]}
-  A_PEDAL:
-    label: Cyclist
-    group: People
-    levels: {Not involved: [2], Involved: [1]}
+    ordered: true
+    levels: {Damage only: [3], Injury: [2], Fatal: [4]}
   A_D16_24:
     label: Driver aged 16–24
     group: People
@@ -94,7 +101,7 @@ variables:
   A_SPCRA:
     label: Speeding driver
     group: People
-    levels: {Not involved: [2], Involved: [1]}
+    levels: {None or unknown: [2], Involved: [1]}
   A_BODY:
     label: Body type
     group: Vehicle 1
@@ -111,6 +118,7 @@ variables:
   A_MOD_YR:
     label: Model year
     group: Vehicle 1
+    ordered: true
     levels:
       2014 or later: {from: 2014, to: 2019}
       2009–2013: {from: 2009, to: 2013}
@@ -121,14 +129,10 @@ variables:
     group: Vehicle 1
     levels: {Front: [2], Rear: [4], Left: [5], Right: [3], Other: [6], No collision: [1]}
     unknown: [7]
-  A_RELRD:
-    label: Relation to road
-    group: Road
-    levels: {Roadway: [1], Shoulder: [2], Median: [3], Off the road: [4, 5], Other or unknown place: [6]}
   A_JUNC:
     label: Junction
     group: Road
-    levels: {Not at a junction: [2], At a junction: [1], Other: [3]}
+    levels: {Not at a junction: [2], Intersection: [1], "Ramp, driveway or other": [3]}
     unknown: [4]
   A_INTER:
     label: Road class

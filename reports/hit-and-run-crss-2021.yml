@@ -87,6 +87,7 @@ variables:
   INJ_SEV:
     label: Injury
     group: Driver
+    ordered: true
     levels: {No injury: [0], Possible: [1], Minor: [2], Serious: [3], Fatal: [4]}
     unknown: [5, 6, 9] # injured, but not known how badly; died before the crash; not known
   VEH_ALCH:

@@ -111,6 +111,7 @@ variables:
   drivers:
     label: Vehicles
     group: Crash
+    ordered: true
     levels: {One: [0, 1], Two: [2], Three or more: [{from: 3}]}
   motorcycle: {label: Motorcycle or moped, group: Crash, levels: {No: [false], Yes: [true]}}
   cycle: {label: Bicycle or scooter, group: Crash, levels: {No: [false], Yes: [true]}}

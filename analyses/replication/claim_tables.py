@@ -9,6 +9,14 @@ from crashstats.present.exhibits import Column, Row, Table
 
 Claim = dict[str, Any]
 _SOURCES = ("claims",)
+_REASONS = {
+    "Road surface (VC), sum": "Its two counts in Table 3 fall 810 short",
+    "Road surface (VC)": "Ours follows from those short counts",
+    "Class C: recall": "The class's other scores fix it at 3 in 7",
+    "Balanced accuracy after": "It is the mean of the recalls with that one as printed",
+    "Training accuracy after, as": "Two digits are in the other order",
+    "Band of pattern 243": "That membership is below the paper's limit of 0.75",
+}
 
 
 def printed(claim: Claim) -> str:
@@ -49,12 +57,44 @@ def differences_table(claims: pd.DataFrame) -> Table:
     for paper, part in claims[claims["verdict"] == "differs"].groupby("paper", sort=False):
         rows.append(paper_heading(paper))
         for claim in part.fillna({"measure": ""}).to_dict("records"):
-            name = ", ".join(filter(None, [claim["item"], claim["measure"].lower()]))
-            rows.append(Row([name, claim["source"], *_cells(claim)[:2]], indent=1))
+            cells = [_name(claim), claim["source"], *_cells(claim)[:2], _reason(claim)]
+            rows.append(Row(cells, indent=1))
     columns = [Column("Number", "left"), Column("Where", "left"), *_compared("")[:2]]
+    columns.append(Column("Reason", "left"))
     note = "Each is compared with other numbers in the same paper."
     notes = [] if (claims["independent"] & (claims["verdict"] == "differs")).any() else [note]
     return Table("Every printed number that differs from ours", columns, rows, notes, _SOURCES)
+
+
+def counts_table(claims: pd.DataFrame) -> Table:
+    """Return each printed share that should be of whole cases, beside the nearest that is."""
+    rows = [
+        Row(
+            [
+                _name(claim),
+                claim["source"],
+                formats.count(claim["out_of"]),
+                printed(claim),
+                formats.number(claim["nearest_share"], claim["decimals"]),
+                "No" if claim["no_whole_count"] else "Yes",
+            ]
+        )
+        for claim in claims.dropna(subset="out_of").fillna({"measure": ""}).to_dict("records")
+    ]
+    columns = [Column("Number", "left"), Column("Where", "left")]
+    columns += [*map(Column, ["Out of", "Published", "Nearest"]), Column("Fits", "center")]
+    note = "A share that fits no whole count may be a mean over several runs, or have another base."
+    caption = "The responsibility paper's shares beside the nearest that whole cases give"
+    return Table(caption, columns, rows, [note], _SOURCES)
+
+
+def _name(claim: Claim) -> str:
+    return ", ".join(filter(None, [claim["item"], claim["measure"].lower()]))
+
+
+def _reason(claim: Claim) -> str:
+    known = (reason for start, reason in _REASONS.items() if _name(claim).startswith(start))
+    return next(known, "Not found")
 
 
 def verdicts_table(verdicts: pd.DataFrame) -> Table:

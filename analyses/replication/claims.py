@@ -17,7 +17,8 @@ class Claim:
     """One printed number: the `check` that it is part of, and its row and column there.
 
     `source` is its place in the paper. `estimate` is our value, if the data allow one. It is
-    `independent` if it comes from a data file, and not from the paper's other numbers.
+    `independent` if it comes from a data file, and not from the paper's other numbers. A share
+    has the number of cases that it should be `out_of`, and the `whole` that it is printed on.
     """
 
     check: str
@@ -27,6 +28,15 @@ class Claim:
     published: str
     estimate: float = nan
     independent: bool = False
+    out_of: float = nan
+    whole: int = 100
+
+    @property
+    def nearest_share(self) -> float:
+        """The share of a whole number of cases that is nearest to the printed one."""
+        return float(
+            np.round(float(self.published) * self.out_of / self.whole) * self.whole / self.out_of
+        )
 
 
 def decimals(published: str) -> int:
@@ -62,6 +72,8 @@ def claim_frame(claims: Iterable[Claim]) -> pd.DataFrame:
         asdict(claim)
         | {"decimals": decimals(claim.published)}
         | {"verdict": verdict(claim.published, claim.estimate)}
+        | {"nearest_share": claim.nearest_share}
+        | {"no_whole_count": verdict(claim.published, claim.nearest_share) == DIFFERS}
         for claim in claims
     )
 

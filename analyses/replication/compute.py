@@ -41,7 +41,7 @@ def checks(inputs: Mapping[str, pd.DataFrame], seed: int, **keys: object) -> dic
 
 def _checks(rebuilt: Sample, accidents: AccidentFile) -> dict[str, Frame]:
     levels, counts = accidents.levels(), responsibility.class_counts()
-    overall = responsibility.margins(counts)
+    overall, ratios = responsibility.margins(counts), hit_and_run.crude_ratios(rebuilt)
     found = {(row.variable, int(row.level)): row.n for row in levels.itertuples()}
     papers = {
         "hit-and-run": hit_and_run.claims(rebuilt, len(accidents.rows), found),
@@ -55,9 +55,8 @@ def _checks(rebuilt: Sample, accidents: AccidentFile) -> dict[str, Frame]:
         "accident_file": Frame(accidents.sizes(), "The rows of the CRSS 2021 accident file."),
         "levels": Frame(levels, "The recovered levels in CRSS 2021, unweighted and weighted."),
         "codes": Frame(accidents.codes(), "The crashes of CRSS 2021 by NHTSA's code."),
-        "crude_odds_ratios": Frame(
-            hit_and_run.crude_ratios(rebuilt), "Printed odds ratios beside the crude ones."
-        ),
+        "crude_odds_ratios": Frame(ratios, "Printed odds ratios beside the crude ones."),
+        "log_slope": Frame(hit_and_run.log_slope(ratios), "The slope of their logarithms."),
         "no_model": Frame(hit_and_run.no_model(rebuilt), "The scores of the overall rate alone."),
         "class_counts": Frame(counts, "The counts implied by the responsibility paper's Table 6."),
         "margins": Frame(overall, "The totals and overall scores of those counts."),

@@ -29,7 +29,7 @@ def truck_rates_figure(rates: pd.DataFrame) -> Picture:
     return Picture(caption, alt, partial(_draw, rates), (6.5, 2.9), ("truck_rates",))
 
 
-def _draw(rates: pd.DataFrame, figure: "Figure") -> None:
+def _draw(rates: pd.DataFrame, figure: Figure) -> None:
     parts = list(rates.groupby("data", sort=False))
     heights = [len(part) for _, part in parts]
     panels = figure.subplots(len(parts), sharex=True, height_ratios=heights, squeeze=False)[:, 0]

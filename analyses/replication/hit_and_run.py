@@ -5,12 +5,13 @@ from math import nan
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
+import crashstats as cs
 from crashstats.core.sample import Sample, as_factor, make_sample, require_columns
 from crashstats.data.examples.hit_and_run import CRASHES, HIT_AND_RUN, TABLE_1, TABLE_3
-from crashstats.descriptive.spearman import spearman
+from crashstats.inference.wald import wald
 from crashstats.models.constant import fit_constant
-from crashstats.models.regression.odds_ratios import odds_ratios
 from crashstats.models.training.cross_fitting import point_scores
 
 from . import published
@@ -20,6 +21,10 @@ from .claims import Claim, unchecked
 def rebuilt_sample(rows: pd.DataFrame) -> Sample:
     require_columns(rows, ["HR", *TABLE_3])
     return make_sample(rows[["HR", *TABLE_3]].apply(as_factor), "HR")
+
+
+def _rows(sample: Sample) -> pd.DataFrame:
+    return sample.predictors.assign(HR=sample.outcome)
 
 
 def variable_name(variable: str) -> str:
@@ -60,13 +65,13 @@ def _levels(counts: Mapping[tuple[str, int], int]) -> Iterator[Claim]:
 
 def _totals() -> Iterator[Claim]:
     for variable, levels in TABLE_3.items():
-        item, (n, events) = variable_name(variable), np.sum([*levels.values()], axis=0)
+        item, (n, events) = variable_name(variable), np.sum([*levels.values()], axis=0).tolist()
         yield Claim("totals", item, "Sum of crashes", "Table 3", str(CRASHES), n)
         yield Claim("totals", item, "Sum of hit-and-run", "Table 3", str(HIT_AND_RUN), events)
 
 
 def _correlations(sample: Sample) -> Iterator[Claim]:
-    for row in spearman(sample).itertuples():
+    for row in cs.spearman(_rows(sample), "HR", ordered=True).tidy().itertuples():
         item, (rho, p_value) = variable_name(row.variable), TABLE_1[row.variable]
         yield Claim("spearman", item, "Coefficient", "Table 1", f"{rho:.3f}", row.estimate)
         yield Claim("spearman", item, "p-value", "Table 1", f"{p_value:.3f}", row.p_value)
@@ -75,9 +80,11 @@ def _correlations(sample: Sample) -> Iterator[Claim]:
 def crude_ratios(sample: Sample) -> pd.DataFrame:
     """Return each `published` odds ratio of Table 5 beside the crude one and its `square`.
 
-    Both compare the table's second column with its first. `nearer_square` is judged on logarithms.
+    Both compare the table's second column with its first.
     """
-    crude = odds_ratios(sample, adjust_for=[], unknown="drop").set_index(["variable", "level"])
+    crude = (
+        cs.odds_ratios(_rows(sample), "HR", adjust_for=[]).tidy().set_index(["variable", "level"])
+    )
     ratio = crude["estimate"].fillna(1.0)
     frame = pd.DataFrame(
         {
@@ -90,9 +97,13 @@ def crude_ratios(sample: Sample) -> pd.DataFrame:
         }
         for variable, (first, second, printed) in published.ODDS_RATIOS.items()
     )
-    printed, own = np.log(frame["published"]), np.log(frame["estimate"])
-    nearer = abs(printed - 2 * own) < abs(printed - own)
-    return frame.assign(square=frame["estimate"] ** 2, nearer_square=nearer)
+    return frame.assign(square=frame["estimate"] ** 2)
+
+
+def log_slope(ratios: pd.DataFrame) -> pd.DataFrame:
+    """Return the least-squares slope of the printed log ratios on the crude ones."""
+    line = stats.linregress(np.log(ratios["estimate"]), np.log(ratios["published"]))
+    return pd.DataFrame(wald(np.array([line.slope]), np.array([line.stderr]), len(ratios) - 2))
 
 
 def no_model(sample: Sample) -> pd.DataFrame:

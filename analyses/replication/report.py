@@ -11,6 +11,7 @@ from crashstats.study.schema import Study
 from . import tables as replication
 from .claim_tables import (
     claims_table,
+    counts_table,
     differences_table,
     ours,
     printed,
@@ -61,6 +62,11 @@ def exhibits(findings: Findings[Study]) -> Contents:
 
 def _tables(findings: Findings[Study]) -> dict[str, Table]:
     return {
+        **(
+            {"whole_counts": counts_table(findings["claims"])}
+            if "out_of" in findings["claims"]
+            else {}
+        ),
         "verdicts": verdicts_table(findings["verdicts"]),
         "differences": differences_table(findings["claims"]),
         "recovered": replication.recovered_table(findings["levels"]),

@@ -1,6 +1,7 @@
 """The responsibility paper's scores, checked against the counts that its Table 6 implies."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -84,14 +85,21 @@ def claims(counts: pd.DataFrame, overall: pd.DataFrame) -> Iterator[Claim]:
             yield Claim("classes", item, row["model"], "Table 6", text, float(scores[metric]))
     yield from _overall(overall.set_index("model"))
     yield from _text()
-    yield from unchecked("sources", "Table 8", published.SOURCE_BANDS, published.SOURCE_SHARES)
-    yield from unchecked("shares", "Table 9", published.CLASS_MEASURES, published.CLASS_SHARES)
+    sizes = dict(zip(published.SOURCE_SHARES, published.CASES_BY_SOURCE, strict=True))
+    for claim in unchecked("sources", "Table 8", published.SOURCE_BANDS, published.SOURCE_SHARES):
+        yield replace(claim, out_of=sizes[claim.item])
+    for claim in unchecked("shares", "Table 9", published.CLASS_MEASURES, published.CLASS_SHARES):
+        yield replace(claim, out_of=published.CASES) if "Share" in claim.measure else claim
 
 
 def _overall(scores: pd.DataFrame) -> Iterator[Claim]:
     accuracy = scores["accuracy"]
     for model, text in published.TRAINING_ACCURACY.items():
-        yield Claim("overall", f"Training accuracy {model.lower()}", "", "Table 5", text)
+        item, cases = (
+            f"Training accuracy {model.lower()}",
+            published.CASES - published.VALIDATION_CASES,
+        )
+        yield Claim("overall", item, "", "Table 5", text, out_of=cases, whole=1)
     for model, text in published.VALIDATION_ACCURACY.items():
         item = f"Validation accuracy {model.lower()}"
         yield Claim("overall", item, "", "Table 5", text, accuracy[model])
@@ -114,4 +122,5 @@ def _text() -> Iterator[Claim]:
         item = f"Band of pattern {pattern}, with highest membership {max(memberships)}"
         yield Claim("overall", item, "", "Text", band, found)
     for model, text in published.OTHER_ACCURACY.items():
-        yield Claim("overall", f"Accuracy of the {model} model, %", "", "Text", text)
+        item = f"Accuracy of the {model} model, %"
+        yield Claim("overall", item, "", "Text", text, out_of=published.VALIDATION_CASES)

@@ -54,22 +54,19 @@ def crude_table(ratios: pd.DataFrame) -> Table:
         Column("Published"),
         Column("Ratio", spanner="Crude, from its Table 3"),
         Column("Square", spanner="Crude, from its Table 3"),
-        Column("Nearer to", "center"),
     ]
     rows = [
         Row(
             [
                 *(row.label, f"{row.level} against {row.versus}"),
                 *(formats.number(x, 3) for x in (row.published, row.estimate, row.square)),
-                "Square" if row.nearer_square else "Ratio",
             ]
         )
         for row in ratios.itertuples()
     ]
     note = (
         "The published ratios come from the boosted model, and cannot be checked without the data. "
-        "We read the paper's table as its second column against its first. Nearness is judged on "
-        "the log scale."
+        "We read the paper's table as its second column against its first."
     )
     caption = "The hit-and-run paper's Table 5 beside the crude odds ratios"
     return Table(caption, columns, rows, [note], ("crude_odds_ratios",))

@@ -10,6 +10,7 @@ from crashstats.analyses.result import Frames, Result, View, labelled
 from crashstats.core.design import Design
 from crashstats.core.new_rows import typed_like
 from crashstats.core.sample import Sample, make_sample
+from crashstats.inference.highlights import highlighted
 from crashstats.models.cart.tree import Cart, Priors, Pruning, fit_cart
 from crashstats.present.figures.tree import tree_picture
 from crashstats.present.rules import rule_words
@@ -17,8 +18,8 @@ from crashstats.present.tables.tree import rules_table
 
 CART = View(
     "cart",
-    lambda _, nodes, node_classes, rules, pruning, labels: rules_table(
-        nodes, node_classes, rules, pruning, labels
+    lambda leaves, node_classes, pruning, labels: rules_table(
+        leaves, node_classes, pruning, labels
     ),
     lambda _, nodes, node_classes, labels: tree_picture(nodes, node_classes, labels),
 )
@@ -34,18 +35,20 @@ class CartResult(Result):
     def tidy(self) -> pd.DataFrame:
         """Return a row for each leaf and class (`level`), or with two classes for the event only.
 
-        `events` of the leaf's `n` rows are in the class. `estimate` is its observed share, and
-        `adjusted` its probability under the priors, by which the leaf's class is `predicted`.
+        `events` of the leaf's `n` rows are in the class, an `observed` share. `estimate` is the
+        share among rows held out from the search for the rule. `adjusted` is the probability under
+        the priors, by which the leaf's class is `predicted`.
         """
         frames = self.model.to_frames()
         nodes, rules = frames["nodes"], frames["rules"]
         leaves = nodes.loc[nodes.leaf, ["node", "predicted", "n"]]
         words = [rule_words(rules[rules.node == n].itertuples(), self.labels) for n in leaves.node]
         leaves.insert(1, "rule", words)
-        classes = frames["node_classes"].rename(columns={"n": "events", "share": "estimate"})
+        classes = frames["node_classes"].rename(columns={"n": "events", "share": "observed"})
         if len(self.model.classes) == 2:
             classes = classes[classes.level == self.model.classes[1]]
-        return leaves.merge(classes.drop(columns="mass"), on="node")
+        frame = leaves.merge(classes.drop(columns="mass"), on="node")
+        return highlighted(frame.merge(self.model.rates, on=["node", "level"]))
 
     def frames(self) -> Frames:
         return super().frames() | {name: one.copy for name, one in self.model.to_frames().items()}
@@ -94,11 +97,12 @@ def cart(
 
     With `event` the outcome is that value against all others; without it, every class is kept.
     `priors` is "equal", "data" or a share for each class. `prune` is "cv" (one-standard-error
-    rule), "validation", a fixed cp, or "auto": "cv" up to 100,000 rows. Unknown values drop no
-    row. A design's weights enter every sum, and its clusters stay whole in the folds.
+    rule), "validation", a fixed cp, or "auto": "cv" up to 100,000 rows, and no split unless the
+    tree clearly beats chance. Unknown values drop no row. A
+    design's weights enter every sum, and its clusters stay whole in the folds.
     """
     sample = make_sample(data, outcome, variables, event=event, design=design)
     limits = {"folds": folds, "min_leaf": min_leaf, "max_depth": max_depth}
-    model = fit_cart(sample, seed=seed, priors=priors, prune=prune, **limits)
+    model = fit_cart(sample, seed=seed, priors=priors, prune=prune, rated=True, **limits)
     names, blank = labelled(outcome, labels, units), len(data) - len(sample)
     return CartResult(model, sample, view=CART, labels=names, no_outcome=blank)

@@ -113,13 +113,13 @@ class CompareResult(Result):
         rows = [(name, len(part), last_class_size(part)) for name, part in parts.items()]
         return pd.DataFrame(rows, columns=["part", "n", "events"])
 
-    def boosting(self) -> "GbdtResult":
+    def boosting(self) -> "GbdtResult":  # noqa: UP037  (a study resolves this name itself)
         """Return the boosted model among them, with its explanations."""
         from crashstats.analyses.gbdt.gbdt import GbdtResult
 
         return GbdtResult.of(self)
 
-    def plot(self, kind: str = "curves") -> "Figure":
+    def plot(self, kind: str = "curves") -> Figure:
         """Return the ROC and precision-recall "curves", or the "calibration", of two classes."""
         if kind not in (kinds := ("curves", "calibration")):
             raise DataError(f'There is no plot "{kind}". {suggestion(kind, kinds)}')

@@ -6,6 +6,7 @@ and the coefficients' errors take it as known, since the two are asymptotically 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,11 @@ from crashstats.core.model_frame import ModelFrame, Pairs, model_frame
 from crashstats.core.pattern_counts import PatternCounts
 from crashstats.core.sample import count_sample
 from crashstats.core.terms import Terms, model_matrix
-from crashstats.core.unknown import Unknown
+from crashstats.core.unknown import Treatment
 from crashstats.errors import DataError, listed
 from crashstats.models.regression.fitted import Regression, score_covariance
 from crashstats.models.regression.newton import diverging
+from crashstats.parallel import importing
 from crashstats.present import formats
 from crashstats.present.exhibits import Labels, Table
 
@@ -61,11 +63,14 @@ class CountRegression(Regression):
     def outcomes(self) -> list[tuple[str, str | None, Floats]]:
         return [(self.responses[0], None, self.rows.outcome * self.rows.counts[:, 0])]
 
+    def sides(self) -> Floats:
+        return np.repeat(self.outcomes()[0][2][:, None, None], 2, axis=2)
+
     def statistics(self) -> dict[str, Any]:
         fit, plain = self.statsmodels, self.rows.sample.survey is None
         null = _fit_at(self.dispersion or 0.0, self.rows, *self._intercept_only())
         return {
-            "events": int(self.rows.sample.outcome.sum()),
+            "events": int(self.rows.outcome @ self.rows.counts[:, 0]),
             "deviance": fit.deviance if plain else np.nan,
             "null_deviance": null.deviance if plain else np.nan,
             "pearson_ratio": fit.pearson_chi2 / fit.df_resid if fit.df_resid > 0.5 else np.nan,
@@ -76,12 +81,11 @@ class CountRegression(Regression):
         return model_matrix(self.rows, Formula(None, {}, [], self.terms.formula.offsets))
 
 
-def fit_count_model(frame: ModelFrame, overdispersed: bool) -> CountRegression:
+def fit_count_model(rows: PatternCounts, formula: Formula, overdispersed: bool) -> CountRegression:
     """Return the fit. Under a design it is weighted, and its errors are linearised."""
-    rows = frame.rows
     if not rows.outcome @ rows.weights[:, 0]:
-        raise DataError(f'"{frame.outcome}" is zero in every row used, so it has no rate to model.')
-    terms, matrix = model_matrix(rows, frame.formula)
+        raise DataError(f'"{rows.sample.outcome.name}" is zero in every row used: it has no rate.')
+    terms, matrix = model_matrix(rows, formula)
     fit, k = _maximum(rows, terms, dense(matrix), overdispersed)
     covariance = fit.normalized_cov_params.copy()
     if rows.sample.survey is not None:
@@ -108,9 +112,10 @@ def _maximum(
 def _fit_at(
     k: float, rows: PatternCounts, terms: Terms, matrix: Floats, start: Floats | None = None
 ) -> Any:
-    from statsmodels.genmod.families import NegativeBinomial, Poisson
+    with importing:
+        from statsmodels.genmod.families import NegativeBinomial, Poisson
 
-    from crashstats.models.regression.glm import glm, guarded_maximum, newton_fit
+        from crashstats.models.regression.glm import glm, guarded_maximum, newton_fit
 
     counts, weights, offset = rows.outcome, rows.weights[:, 0], terms.offset(rows.patterns)
     if start is None:
@@ -171,7 +176,7 @@ def _model_note(fit: pd.Series) -> str:
     return f"Negative binomial regression, with variance μ + kμ² and k = {k}."
 
 
-_COUNTS = View("counts", _table, REGRESSION.figure)
+_COUNTS = View("counts", _table, REGRESSION.figure, REGRESSION.further)
 
 
 class CountResult(RegressionResult):
@@ -182,7 +187,7 @@ class CountResult(RegressionResult):
         return super().predict(data).iloc[:, 0]
 
 
-@analysis("count", formula=True)
+@analysis("count", formula=True, counted=True)
 def poisson(
     data: pd.DataFrame,
     outcome: str,
@@ -191,9 +196,10 @@ def poisson(
     exposure: str | None = None,
     design: Design | None = None,
     interactions: Pairs = (),
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     labels: Names = None,
     units: Names = None,
+    seed: int = 1,
 ) -> CountResult:
     """Return the Poisson regression of a count. `outcome` is its column, or a formula.
 
@@ -201,12 +207,12 @@ def poisson(
     Under a design, errors are linearised, and so allow for overdispersion.
     """
     frame = model_frame(
-        count_sample, data, outcome, variables, design, interactions, unknown, exposure
+        count_sample, data, outcome, variables, design, interactions, unknown, exposure, seed
     )
     return _result(frame, False, labels, units)
 
 
-@analysis("count", formula=True)
+@analysis("count", formula=True, counted=True)
 def negative_binomial(
     data: pd.DataFrame,
     outcome: str,
@@ -215,22 +221,23 @@ def negative_binomial(
     exposure: str | None = None,
     design: Design | None = None,
     interactions: Pairs = (),
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     labels: Names = None,
     units: Names = None,
+    seed: int = 1,
 ) -> CountResult:
     """Return the negative binomial regression of a count. See `poisson` for the arguments.
 
     `.glance()` has its `dispersion`: k, where the variance is μ + kμ².
     """
     frame = model_frame(
-        count_sample, data, outcome, variables, design, interactions, unknown, exposure
+        count_sample, data, outcome, variables, design, interactions, unknown, exposure, seed
     )
     return _result(frame, True, labels, units)
 
 
 def _result(frame: ModelFrame, overdispersed: bool, labels: Names, units: Names) -> CountResult:
-    model = fit_count_model(frame, overdispersed)
-    result = CountResult.of(model, frame, _COUNTS, labels, units)
+    fitter = partial(fit_count_model, overdispersed=overdispersed)
+    result = CountResult.of(fitter, frame, _COUNTS, labels, units)
     offset = " + ".join(part.label(result.labels.name) for part in frame.formula.offsets)
     return replace(result, options={**result.options, "offset": offset})

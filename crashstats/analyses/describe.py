@@ -9,7 +9,7 @@ import pandas as pd
 from crashstats.analyses.declare import analysis
 from crashstats.analyses.result import Names, Tabulated, View, labelled
 from crashstats.core.design import Design
-from crashstats.core.sample import Sample, has_plain_event, make_sample, typed_columns
+from crashstats.core.sample import Sample, counts_in, has_plain_event, make_sample, typed_columns
 from crashstats.core.unknown import Unknown
 from crashstats.descriptive import describe as stats
 from crashstats.errors import DataError
@@ -20,7 +20,7 @@ from crashstats.seeds import step_seed
 _RATES, _SUMMARY = View("rates", descriptives_table), View("summary", summary_table)
 
 
-@analysis()
+@analysis(counted=True)
 def describe(
     data: pd.DataFrame,
     outcome: str | None = None,
@@ -79,6 +79,6 @@ def _overall(
 ) -> Tabulated:
     columns, survey = typed_columns(data, variables, design)
     one_class = pd.Series(pd.Categorical.from_codes(np.zeros(len(columns), int), ["All"]))
-    frame = stats.describe(Sample(columns, one_class, survey), unknown)
-    frame = frame.drop(columns=[*frame.filter(like=":All"), *stats.TEST_COLUMNS])
+    frame = stats.describe(Sample(columns, one_class, survey, counts_in(data, design)), unknown)
+    frame = frame.drop(columns=[*frame.filter(like=":All"), *stats.TEST_COLUMNS, "highlight"])
     return Tabulated(frame, view=_SUMMARY, labels=labels)

@@ -83,7 +83,9 @@ class Holdout(Result):
         return self.rows[name].reset_index(drop=True)
 
     def in_row_order(self, of_train: np.ndarray, of_test: np.ndarray) -> np.ndarray:
-        return np.concatenate([of_train, of_test])[np.argsort(np.concatenate(self.sides))]
+        return np.asarray(
+            np.concatenate([of_train, of_test])[np.argsort(np.concatenate(self.sides))]
+        )
 
     def prepared(self, steps: Preparation) -> Prepared:
         smooth = steps.smooth

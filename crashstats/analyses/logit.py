@@ -1,7 +1,7 @@
 """`cs.logit`, `cs.multinomial_logit` and `cs.ordered_logit`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -12,11 +12,12 @@ from crashstats.analyses.result import Names, Tabulated, View
 from crashstats.core.design import Design
 from crashstats.core.model_frame import Pairs, model_frame
 from crashstats.core.sample import binary_sample, is_factor, make_sample
-from crashstats.core.unknown import Unknown
+from crashstats.core.unknown import Treatment
 from crashstats.errors import DataError, listed, suggestion
+from crashstats.inference.variance import design_columns
 from crashstats.levels import level_name
 from crashstats.models.regression import ordered
-from crashstats.models.regression.diagnostics import variance_inflation
+from crashstats.models.regression.diagnostics import tests, variance_inflation
 from crashstats.models.regression.logit import fit_regression
 from crashstats.present import formats
 from crashstats.present.exhibits import Labels, Table
@@ -41,7 +42,7 @@ def _ordered_table(
     return replace(table, notes=[*table.notes, note])
 
 
-_ORDERED = View("ordered", _ordered_table, REGRESSION.figure)
+_ORDERED = View("ordered", _ordered_table, REGRESSION.figure, REGRESSION.further)
 TESTS = View("tests", tests_table)
 
 
@@ -54,14 +55,12 @@ class LogitResult(RegressionResult):
 
     def vif(self) -> pd.DataFrame:
         """Return each term's generalised variance inflation factor."""
-        return variance_inflation(self.model)
+        each = pd.concat(self.fits.each(variance_inflation))
+        return each.groupby(["variable"], sort=False, as_index=False).mean().astype({"df": int})
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class OrderedResult(RegressionResult):
     """An ordered logit. `.tidy()` ends with its thresholds."""
-
-    model: ordered.OrderedRegression
 
     def proportional_odds(self) -> Tabulated:
         """Return Brant's test that effects are the same at every cut: in all, and by variable."""
@@ -71,17 +70,15 @@ class OrderedResult(RegressionResult):
             "separation at some cut are left out."
         )
         options = {"caption": caption, "note": note}
-        frame = ordered.proportional_odds(self.model)
+        frame = tests(self.fits.each(ordered.proportional_odds), self.model.df)  # type: ignore[arg-type]
+        frame = frame.assign(**design_columns(self.frame.sample.survey))
         return Tabulated(frame, view=TESTS, labels=self.labels, options=options)
 
     def frames(self) -> dict[str, Callable[[], pd.DataFrame]]:
         return super().frames() | {"brant": lambda: self.proportional_odds().tidy()}
 
-    def _coefficients(self) -> pd.DataFrame:
-        return ordered.ordered_coefficients(self.model)
 
-
-@analysis("binary", formula=True)
+@analysis("binary", formula=True, counted=True)
 def logit(
     data: pd.DataFrame,
     outcome: str,
@@ -90,25 +87,25 @@ def logit(
     event: object = None,
     design: Design | None = None,
     interactions: Pairs = (),
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     labels: Names = None,
     units: Names = None,
+    seed: int = 1,
 ) -> LogitResult:
     """Return the logistic regression of `event` against all other values of the outcome.
 
     `outcome` is a column's name, or a formula such as "severe ~ light * wet + ns(age, 4)".
     Only a 0/1 or False/True outcome needs no `event`. A factor's reference is its first level.
-    Rows with an unknown value are dropped and counted, as in R, unless `unknown="level"`. On
-    separation the estimates are Firth's. Under a design, errors are linearised.
+    Rows with an unknown value are dropped and counted, as in R. `unknown` may also be "impute",
+    "level", or a study's "auto", which imputes if under half of the rows are complete. `seed` is
+    for imputation. On separation the estimates are Firth's. Under a design, errors are linearised.
     """
     sampler = partial(binary_sample, event=event)
-    frame = model_frame(sampler, data, outcome, variables, design, interactions, unknown)
-    return LogitResult.of(
-        fit_regression(frame.rows, frame.formula), frame, REGRESSION, labels, units
-    )
+    frame = model_frame(sampler, data, outcome, variables, design, interactions, unknown, seed=seed)
+    return LogitResult.of(fit_regression, frame, REGRESSION, labels, units)
 
 
-@analysis("classes", formula=True)
+@analysis("classes", formula=True, counted=True)
 def multinomial_logit(
     data: pd.DataFrame,
     outcome: str,
@@ -117,23 +114,25 @@ def multinomial_logit(
     reference: object = None,
     design: Design | None = None,
     interactions: Pairs = (),
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     labels: Names = None,
     units: Names = None,
+    seed: int = 1,
 ) -> RegressionResult:
     """Return a logit of each class against `reference`, by default the first. See `logit`."""
-    frame = model_frame(make_sample, data, outcome, variables, design, interactions, unknown)
+    frame = model_frame(
+        make_sample, data, outcome, variables, design, interactions, unknown, seed=seed
+    )
     if reference is not None:
         first, classes = level_name(reference), frame.sample.classes
         if first not in classes:
             hint = suggestion(first, classes)
             raise DataError(f'The reference "{first}" is not a value of "{frame.outcome}". {hint}')
         frame = frame.with_classes([first, *(name for name in classes if name != first)])
-    model = fit_regression(frame.rows, frame.formula)
-    return RegressionResult.of(model, frame, REGRESSION, labels, units)
+    return RegressionResult.of(fit_regression, frame, REGRESSION, labels, units)
 
 
-@analysis("ordered", formula=True)
+@analysis("ordered", formula=True, counted=True)
 def ordered_logit(
     data: pd.DataFrame,
     outcome: str,
@@ -142,16 +141,19 @@ def ordered_logit(
     order: Sequence[object] | None = None,
     design: Design | None = None,
     interactions: Pairs = (),
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     labels: Names = None,
     units: Names = None,
+    seed: int = 1,
 ) -> OrderedResult:
     """Return the proportional-odds model: an odds ratio above one means a higher class.
 
     `order` lists the classes from the lowest. A numeric or categorical outcome has its own order;
     text has none. See `logit` for the rest.
     """
-    frame = model_frame(make_sample, data, outcome, variables, design, interactions, unknown)
+    frame = model_frame(
+        make_sample, data, outcome, variables, design, interactions, unknown, seed=seed
+    )
     sample, outcome = frame.sample, frame.outcome
     classes = listed(sample.classes)
     if len(sample.classes) < 3:
@@ -163,5 +165,4 @@ def ordered_logit(
         frame = frame.with_classes(ranked)
     elif not is_factor(data[outcome]) and data[outcome].dtype.kind not in "iuf":
         raise DataError(f'"{outcome}" is text. List {classes} from the lowest, with order=[...].')
-    model = ordered.fit_ordered(frame.rows, frame.formula)
-    return OrderedResult.of(model, frame, _ORDERED, labels, units)
+    return OrderedResult.of(ordered.fit_ordered, frame, _ORDERED, labels, units)

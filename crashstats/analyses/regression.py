@@ -1,28 +1,32 @@
 """What every regression's result can do, and `cs.side_by_side`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import methodcaller
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from crashstats.analyses.declare import analysis
-from crashstats.analyses.result import Names, Result, Tabulated, View, labelled
+from crashstats.analyses.result import Frames, Names, Result, Tabulated, View, labelled
 from crashstats.core.design import Mask
 from crashstats.core.model_frame import ModelFrame
 from crashstats.core.new_rows import known_levels, typed_like
-from crashstats.core.sample import is_factor
+from crashstats.core.sample import as_factor, is_factor
 from crashstats.errors import DataError, listed
+from crashstats.inference.highlights import highlighted
 from crashstats.inference.wald import as_ratios
 from crashstats.models.regression import diagnostics, effects
-from crashstats.models.regression.fitted import Regression, coefficients
+from crashstats.models.regression.fitted import Regression
+from crashstats.models.regression.treatments import Fits, Fitter
 from crashstats.present.exhibits import SUBGROUP, Labels, Picture, Table
 from crashstats.present.figures.effects import effects_figure, predictions_figure
 from crashstats.present.figures.forest import forest_plot
 from crashstats.present.tables.effects import marginal_table, predictions_table
 from crashstats.present.tables.odds_ratios import ODDS
-from crashstats.present.tables.regression import regression_table
+from crashstats.present.tables.regression import regression_table, treatments_table
 
 
 def _table(
@@ -60,11 +64,16 @@ def _several(
     return replace(table, notes=[*table.notes, *[subgroups] * bool(subgroups)])
 
 
+def _treatments(coefficients: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Table:
+    return treatments_table(_ratios(coefficients) if ratio else coefficients, labels, ratio)
+
+
 def _ratios(coefficients: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(as_ratios(dict(coefficients.items())))
 
 
-REGRESSION = View("regression", _table, _figure)
+REGRESSION = View("regression", _table, _figure, {"treatments": _treatments})
+_COEFFICIENTS = methodcaller("tidy")
 _SIDE_BY_SIDE = View("side_by_side", _several, _forest)
 _EFFECTS = View("marginal_effects", marginal_table, effects_figure)
 _PREDICTIONS = View("predictions", predictions_table, predictions_figure)
@@ -84,46 +93,60 @@ class RegressionResult(Result):
 
     also_stored = ("glance", "joint_tests")
 
-    model: Regression
-    frame: ModelFrame
+    fits: Fits
 
     @classmethod
-    def of(
-        cls, model: Regression, frame: ModelFrame, view: View, labels: Names, units: Names
-    ) -> Self:
+    def of(cls, fitter: Fitter, frame: ModelFrame, view: View, labels: Names, units: Names) -> Self:
+        """Fit the frame's rows and formula, under its treatment of unknown values."""
+        fits = Fits.of(frame, fitter)
         names, blank = formula_labels(frame, labels, units), len(frame.data) - len(frame.sample)
-        return cls(
-            model, frame, view=view, labels=names, no_outcome=blank, options={"ratio": model.ratio}
-        )
+        options = {"ratio": fits.first.ratio}
+        return cls(fits, view=view, labels=names, no_outcome=blank, options=options)
+
+    @property
+    def model(self) -> Regression:
+        return self.fits.first
+
+    @property
+    def frame(self) -> ModelFrame:
+        return self.fits.frame
 
     @property
     def statsmodels(self) -> Any:
         """statsmodels' results, with a row for each pattern. None for a fit that it lacks."""
-        return self.model.statsmodels
+        return None if self.fits.imputations else self.model.statsmodels
 
     def tidy(self, exponentiate: bool = False) -> pd.DataFrame:
-        """Return the coefficients, or their exponents as ratios, with Wald intervals and tests.
+        """Return the coefficients, or their exponents as ratios, with intervals and tests.
 
         `status` says which rows are a reference, separated, aliased or empty.
         """
-        frame = self._coefficients()
-        return _ratios(frame) if exponentiate else frame
+        return _ratios(self._coefficients) if exponentiate else self._coefficients.copy()
+
+    def highlights(self, exponentiate: bool = False) -> pd.DataFrame:
+        """Return the rows of `tidy` that prose may name as findings."""
+        return self.tidy(exponentiate).query("highlight")
+
+    def frames(self) -> Frames:
+        compared = partial(self.fits.treatments, _COEFFICIENTS)
+        return super().frames() | ({"treatments": compared} if self.fits.others else {})
 
     def glance(self) -> pd.DataFrame:
         """Return the fit's statistics. `n_dropped` counts rows with an unknown variable."""
-        fit = diagnostics.fit_statistics(self.model)
-        return pd.DataFrame([fit | {"n_dropped": len(self.frame.sample) - fit["n"]}])
+        fit = diagnostics.pooled_statistics(self.fits.each(diagnostics.fit_statistics))
+        return pd.DataFrame([fit | {"n_dropped": self.frame.sample.cases - fit["n"]}])
 
     def joint_tests(self) -> pd.DataFrame:
         """Return the Wald test of all the levels of each variable and interaction."""
-        return diagnostics.joint_tests(self.model)
+        return diagnostics.tests(self.fits.each(diagnostics.term_hypotheses), self.model.df)
 
     def marginal_effects(self, by: str | None = None) -> Tabulated:
         """Return each variable's average effect on each `outcome`'s probability or expected count.
 
         With `by`, which is any column of the data, the average is within each `group` of it.
         """
-        return self._averages(effects.marginal_effects(self.model, self._groups(by)), _EFFECTS)
+        frame = self.fits.findings(partial(_averaged, effects.marginal_effects, self._groups(by)))
+        return self._averages(effects.trusted(frame), _EFFECTS)
 
     def predictions(
         self, variable: str, at: Sequence[float] | None = None, by: str | None = None
@@ -132,14 +155,16 @@ class RegressionResult(Result):
 
         `at` lists a number's values, by default up to 25 over its range. `by` averages by group.
         """
-        frame = effects.adjusted_predictions(self.model, str(variable), at, self._groups(by))
-        return self._averages(frame, _PREDICTIONS)
+        own = partial(effects.adjusted_predictions, name=str(variable), at=at)
+        frame = self.fits.table(partial(_averaged, own, self._groups(by)))
+        is_probability = is_factor(self.frame.sample.outcome)
+        return self._averages(effects.within_range(frame, is_probability), _PREDICTIONS)
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return each class's probability, or NaN for a row that the model would have dropped."""
         predictors, usable = self._typed(data)
         predicted = np.full((len(data), len(self.model.responses)), np.nan)
-        predicted[usable] = self.model.predict(predictors[usable])
+        predicted[usable] = np.mean(self.fits.each(methodcaller("predict", predictors[usable])), 0)
         return pd.DataFrame(predicted, data.index, self.model.responses)
 
     def _typed(self, data: pd.DataFrame) -> tuple[pd.DataFrame, Mask]:
@@ -149,18 +174,34 @@ class RegressionResult(Result):
         predictors = typed_like(fitted, data)
         for name in fitted.select_dtypes("category"):
             known_levels(predictors[name], fitted[name].dropna().unique())
-        never_unknown = fitted.columns[fitted.notna().all()]
+        never_unknown = fitted.columns[fitted.notna().all() | (self.frame.unknown != "level")]
         return predictors, predictors[never_unknown].notna().all(axis=1).to_numpy()
 
-    def _groups(self, by: str | None) -> pd.Series | None:
-        return None if by is None else self.frame.factor(by)[self.frame.used]
+    def _groups(self, by: str | None) -> dict[int, pd.Series] | None:
+        """Return the groups of the rows that each treatment uses, by their number."""
+        if by is None:
+            return None
+        own = (self.frame.factor(by)[fits.frame.used] for fits in (self.fits, *self.fits.others))
+        return {len(groups): groups for groups in own}
 
     def _averages(self, frame: pd.DataFrame, view: View) -> Tabulated:
         options = {"probability": is_factor(self.frame.sample.outcome)}
         return Tabulated(frame, view=view, labels=self.labels, options=options)
 
+    @cached_property
     def _coefficients(self) -> pd.DataFrame:
-        return coefficients(self.model)
+        return self.fits.findings(_COEFFICIENTS)
+
+
+def _averaged(
+    average: Callable[..., pd.DataFrame], groups: dict[int, pd.Series] | None, fit: Regression
+) -> pd.DataFrame:
+    """A variable of the model gives its own groups, which may have been imputed."""
+    sample = fit.rows.sample
+    own = None if groups is None else groups[len(sample)]
+    if own is not None and own.name in sample.variables:
+        own = as_factor(sample.predictors[own.name])
+    return average(fit, groups=own)
 
 
 @analysis()
@@ -190,6 +231,7 @@ def side_by_side(models: Mapping[str, RegressionResult] | Sequence[RegressionRes
             RegressionResult.glance,
         )
     )
+    ratios["highlight"] &= highlighted(ratios, ratios["role"] != "intercept")["highlight"]
     names = {key: name for fit in fits for key, name in fit.labels.variables.items()}
     names.pop(SUBGROUP, None)
     first, others = next(iter(fits)), {"tests": tests, "fits": glances}

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from inspect import signature
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
@@ -19,13 +19,12 @@ if TYPE_CHECKING:
     from great_tables import GT
     from matplotlib.figure import Figure
 
-T = TypeVar("T")
 Names = Mapping[str, str] | None
 Options = Mapping[str, str | int | float | bool | None]
 Frames = dict[str, Callable[[], pd.DataFrame]]
 TIDY = ""
 
-VIEWS: dict[str, "View"] = {}
+VIEWS: dict[str, View] = {}
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,13 @@ class View:
 
     Each function is given the tidy frame, and whichever of these it has a parameter for: `labels`,
     the result's options, and its other frames. A `figure` gives None if there is nothing to draw.
+    `further` has the table of each other frame that must be seen with the first, if it is there.
     """
 
     name: str
     table: Callable[..., Table]
     figure: Callable[..., Picture | None] | None = None
+    further: Mapping[str, Callable[..., Table]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         VIEWS[self.name] = self
@@ -47,7 +48,7 @@ class View:
 PLAIN = View("plain", plain_table)
 
 
-def shown(
+def shown[T](
     function: Callable[..., T],
     frames: Mapping[str, Callable[[], pd.DataFrame]],
     labels: Labels,
@@ -78,17 +79,32 @@ class Result(ABC):
     def tidy(self) -> pd.DataFrame:
         """Return the unrounded numbers, as a new frame."""
 
+    def highlights(self) -> pd.DataFrame:
+        """Return the rows of `tidy` that prose may name as findings."""
+        frame = self.tidy()
+        return frame[frame["highlight"]] if "highlight" in frame else frame[:0]
+
     def frames(self) -> Frames:
         return {TIDY: self.tidy} | {name: getattr(self, name) for name in self.also_stored}
 
     def layout(self) -> Table:
         """Return the table as rows of formatted text."""
         table = shown(self.view.table, self.frames(), self.labels, self.options)
-        table = replace(table, caption=self.labels.captioned(table.caption))
+        table = self.labels.stated_in(table)
         note = f"Rows left out because they have no outcome: {formats.count(self.no_outcome)}."
         return replace(table, notes=[*table.notes, note]) if self.no_outcome else table
 
-    def table(self) -> "GT":
+    def further_layouts(self) -> dict[str, Table]:
+        frames = self.frames()
+        return {
+            part: self.labels.stated_in(
+                shown(table, frames | {TIDY: frames[part]}, self.labels, self.options)
+            )
+            for part, table in self.view.further.items()
+            if part in frames
+        }
+
+    def table(self) -> GT:
         """Return the table as a great-tables object."""
         from crashstats.present.writers.html import great_table
 
@@ -97,16 +113,16 @@ class Result(ABC):
     def picture(self) -> Picture | None:
         figure = self.view.figure
         picture = figure and shown(figure, self.frames(), self.labels, self.options)
-        return picture and replace(picture, caption=self.labels.captioned(picture.caption))
+        return picture and self.labels.stated_in(picture)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Return the result's figure."""
         if (picture := self.picture()) is None:
             raise DataError("This result has no plot. Print it, or take its numbers with .tidy().")
         return theme.drawn(picture)
 
     def __repr__(self) -> str:
-        return text.write(self.layout())
+        return "\n\n".join(map(text.write, [self.layout(), *self.further_layouts().values()]))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from crashstats.present.notebook import mime_bundle

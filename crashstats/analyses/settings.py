@@ -6,6 +6,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from crashstats.section import Section
 
+Transfer = Literal["logistic", "tanh", "relu", "identity"]
+
 
 class Boosting(Section):
     """The boosted model. The defaults are those of Han et al. (2025), Table 4."""

@@ -7,8 +7,14 @@ import pandas as pd
 from crashstats.analyses.declare import analysis
 from crashstats.analyses.result import Names, Tabulated, View, labelled
 from crashstats.core.design import Design
-from crashstats.core.sample import is_factor, make_sample, require_variables, typed_columns
-from crashstats.descriptive import spearman as stats
+from crashstats.core.sample import (
+    is_factor,
+    make_sample,
+    require_columns,
+    require_variables,
+    typed_columns,
+)
+from crashstats.descriptive import correlations
 from crashstats.errors import DataError
 from crashstats.present.figures.correlations import correlation_heat_map, correlation_plot
 from crashstats.present.tables.spearman import spearman_matrix_table, spearman_table
@@ -25,32 +31,44 @@ def spearman(
     *,
     event: object = None,
     design: Design | None = None,
+    ordered: bool | Sequence[str] = (),
     labels: Names = None,
 ) -> Tabulated:
     """Return Spearman's rho of each variable with the outcome, with its interval and test.
 
     Without an outcome, it is that of every pair of variables, and `.plot()` is a heat map. Each
-    pair uses the rows where both are known. The outcome may be a number, or a factor ranked in
-    the order of its levels; with `event`, that value ranks above all others.
+    pair uses the rows where both are known. Numbers, factors of two levels and ordered categoricals
+    are ranked, and so are the columns named in `ordered`, or with True all. Any other factor has
+    no order to rank by, and gets Cramér's V. With `event`, that value ranks above all others.
     """
+    declared = [name for name, kind in data.dtypes.items() if getattr(kind, "ordered", False)]
+    named = list(data) if ordered is True else [ordered] if isinstance(ordered, str) else ordered
+    require_columns(data, named or [])
+    ranked = set(map(str, [*declared, *(named or [])]))
     if outcome is None:
-        return _matrix(data, variables, design, labels)
-    ranked = typed_columns(data, [outcome], None)[0].iloc[:, 0]
-    if event is None and not is_factor(ranked) and ranked.nunique() > 2:
+        return _matrix(data, variables, design, ranked, labels)
+    values, about = typed_columns(data, [outcome], None)[0].iloc[:, 0], dict[str, object]()
+    blank = int(values.isna().sum())
+    if event is None and not is_factor(values) and values.nunique() > 2:
         columns, survey = typed_columns(data, variables, design, outcome)
-        require_variables(columns)
-        frame = stats.spearman_with(columns, ranked, survey, {})
     else:
-        frame = stats.spearman(make_sample(data, outcome, variables, event=event, design=design))
-    names, blank = labelled(outcome, labels), int(ranked.isna().sum())
-    return Tabulated(frame, view=_WITH_OUTCOME, labels=names, no_outcome=blank)
+        sample = make_sample(data, outcome, variables, event=event, design=design)
+        columns, values, survey = sample.predictors, sample.outcome, sample.survey
+        about = {"outcome": sample.classes[-1], "classes": len(sample.classes)}
+    require_variables(columns)
+    frame = correlations.with_outcome(columns, values, survey, ranked).assign(**about)
+    return Tabulated(frame, view=_WITH_OUTCOME, labels=labelled(outcome, labels), no_outcome=blank)
 
 
 def _matrix(
-    data: pd.DataFrame, variables: Sequence[str] | None, design: Design | None, labels: Names
+    data: pd.DataFrame,
+    variables: Sequence[str] | None,
+    design: Design | None,
+    ranked: set[str],
+    labels: Names,
 ) -> Tabulated:
     columns, survey = typed_columns(data, variables, design)
     if columns.shape[1] < 2:
         raise DataError("Correlations need an outcome, or at least two variables.")
-    frame = stats.spearman_matrix(columns, survey)
+    frame = correlations.of_all_pairs(columns, survey, ranked)
     return Tabulated(frame, view=_ALL_PAIRS, labels=labelled("", labels))

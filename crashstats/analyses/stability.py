@@ -15,10 +15,17 @@ from crashstats.analyses.result import Names, Tabulated
 from crashstats.core.design import Design
 from crashstats.core.formula import Formula
 from crashstats.core.model_frame import ModelFrame, model_frame
-from crashstats.core.pattern_counts import PatternCounts, complete_cases
+from crashstats.core.pattern_counts import complete_cases
 from crashstats.core.sample import binary_sample, require_variables
-from crashstats.core.unknown import Unknown, check_unknown
-from crashstats.models.regression.stability import group_odds_ratios, stability_tests
+from crashstats.core.unknown import Treatment
+from crashstats.errors import DataError
+from crashstats.inference.highlights import highlighted
+from crashstats.inference.variance import design_columns
+from crashstats.inference.wald import as_ratios
+from crashstats.models.regression.diagnostics import tests
+from crashstats.models.regression.logit import fit_regression
+from crashstats.models.regression.stability import equal_effects, group_coefficients
+from crashstats.models.regression.treatments import Fits
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,23 +35,21 @@ if TYPE_CHECKING:
 class StabilityResult(Tabulated):
     """Tests of equal effects: of all the variables, and then of each."""
 
-    rows: PatternCounts
+    fits: Fits
     formula: Formula
     across: str
 
     def by_group(self) -> Tabulated:
         """Return the adjusted odds ratios within each group, side by side."""
-        return Tabulated(
-            group_odds_ratios(self.rows, self.formula, self.across),
-            view=ODDS_RATIOS,
-            labels=self.labels,
-        )
+        frame = self.fits.findings(partial(group_coefficients, self.formula, self.across))
+        ratios = pd.DataFrame(as_ratios(dict(frame.rename(columns={"group": "model"}).items())))
+        return Tabulated(ratios, view=ODDS_RATIOS, labels=self.labels)
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         return self.by_group().plot()
 
 
-@analysis("binary", formula=True)
+@analysis("binary", formula=True, counted=True)
 def stability(
     data: pd.DataFrame,
     outcome: str,
@@ -53,25 +58,32 @@ def stability(
     across: str,
     event: object = None,
     design: Design | None = None,
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     labels: Names = None,
     units: Names = None,
+    seed: int = 1,
 ) -> StabilityResult:
     """Return tests that a logit's odds ratios are equal in each group of the column `across`.
 
     Each group keeps its own base rate. Rows whose group is unknown are dropped. `outcome` may be
     a formula, and then each of its terms is tested.
     """
-    whole = model_frame(
-        partial(binary_sample, event=event), data, outcome, variables, design, (), "level"
+    sampler = partial(binary_sample, event=event)
+    whole = model_frame(sampler, data, outcome, variables, design, (), unknown, seed=seed)
+    sample, formula = whole.sample, whole.formula.without(name := str(across))
+    fits, names = (
+        Fits.of(_grouped(whole, formula, across), fit_regression),
+        formula_labels(whole, labels, units),
     )
-    sample, formula = whole.sample, whole.formula.without(str(across))
-    rows, names = _grouped(whole, formula, across, unknown), formula_labels(whole, labels, units)
-    frame, group = stability_tests(rows, formula, str(across)), names.name(str(across))
+    frame = tests(fits.each(partial(equal_effects, formula, name)), fits.first.df)
+    frame = highlighted(frame, frame.index > 0).drop(columns="caution")
+    frame = frame.assign(fit=fits.first.method, **design_columns(sample.survey))
+    rows, group = fits.first.rows, names.name(name)
     note = (
         f"A small p says that the odds ratios of {names.outcome} = {sample.classes[1]} differ by "
-        f"{group}. The model has {len(rows.sample):,} rows; {len(sample) - len(rows.sample):,} "
-        f"were dropped for unknown values. Fit: {frame['fit'].iloc[0]}."
+        f"{group}. The model has {rows.sample.cases:,} rows; {sample.cases - rows.sample.cases:,} "
+        f"were dropped for unknown values. Fit: {frame['fit'].iloc[0]}"
+        f"{', pooled over imputations' * bool(fits.imputations)}."
     )
     return StabilityResult(
         frame,
@@ -79,17 +91,23 @@ def stability(
         labels=names,
         options={"caption": f"Stability of effects across {group}", "note": note},
         no_outcome=len(data) - len(sample),
-        rows=rows,
+        fits=fits,
         formula=formula,
         across=str(across),
     )
 
 
-def _grouped(whole: ModelFrame, formula: Formula, across: str, unknown: Unknown) -> PatternCounts:
-    """Return the rows whose group is known, with it as their first variable."""
-    check_unknown(unknown)
+def _grouped(whole: ModelFrame, formula: Formula, across: str) -> ModelFrame:
+    """Return the rows whose group is known, in a model whose every coefficient varies with it."""
     groups, others = whole.factor(across), whole.sample.predictors[formula.columns]
     require_variables(others if formula.terms else others[[]])
-    predictors = pd.concat([groups, others], axis=1)
-    used = complete_cases(predictors if unknown == "drop" else groups.to_frame())
-    return replace(whole, sample=replace(whole.sample, predictors=predictors), used=used).rows
+    known = complete_cases(groups.isna().to_frame())
+    frame = replace(
+        whole,
+        formula=formula.crossed_with(str(across)),
+        sample=replace(whole.sample, predictors=pd.concat([groups, others], axis=1)).take(known),
+        inapplicable={name: blank[known] for name, blank in whole.inapplicable.items()},
+    )
+    if frame.sample.predictors[str(across)][frame.used].nunique() < 2:
+        raise DataError(f'"{across}" has one value in the rows used, and two groups are needed.')
+    return frame

@@ -46,7 +46,7 @@ class Coding:
     def learn(cls, variable: Variable, frame: pd.DataFrame, weights: Floats, centred: bool) -> Self:
         name, column = variable.name, frame[variable.columns[0]]
         if isinstance(variable.expression, ast.Name) and not variable.df and is_factor(column):
-            return cls(variable, _levels(column, weights), True)
+            return cls(variable, _levels(column, weights, variable.blank), True)
         basis = [Coefficient(name, f"Basis {at + 1}", "spline") for at in range(variable.df)]
         coding = cls(variable, tuple(basis or [Coefficient(name, None, "number")]), False)
         numbers = coding._numbers(frame)
@@ -54,7 +54,7 @@ class Coding:
         if known.all():
             return coding
         centre = weights[known] @ numbers[known] / (weights[known].sum() or 1) * centred
-        last = Coefficient(name, unknown_name([]), "unknown")
+        last = Coefficient(name, variable.blank or unknown_name([]), "unknown")
         return replace(coding, coefficients=(*coding.coefficients, last), centre=centre)
 
     @property
@@ -92,12 +92,12 @@ def _codes(factor: pd.Series) -> Integers:
     return codes
 
 
-def _levels(factor: pd.Series, weights: Floats) -> tuple[Coefficient, ...]:
+def _levels(factor: pd.Series, weights: Floats, blank: str | None) -> tuple[Coefficient, ...]:
     """Return a factor's coefficients. Its reference is the first level that has any weight."""
     name, levels, codes = str(factor.name), factor.array.categories.tolist(), _codes(factor)
     rows = [Coefficient(name, level, "level") for level in levels]
     if codes.max() == len(levels):
-        rows.append(Coefficient(name, unknown_name(levels), "unknown"))
+        rows.append(Coefficient(name, unknown_name(levels, blank or "Unknown"), "unknown"))
     first = int(codes[weights > 0].min())
     rows[first] = rows[first]._replace(status="reference")
     return tuple(rows)

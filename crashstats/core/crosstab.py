@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crashstats.core.design import Floats, Integers, Survey
-from crashstats.core.sample import is_factor
+from crashstats.core.design import Floats, Integers
+from crashstats.core.sample import Sample, is_factor
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,11 @@ class Crosstab:
     weights: Floats
 
     @classmethod
-    def of(cls, column: pd.Series, y: Integers, classes: int, survey: Survey | None) -> Self:
-        code, values = ordered_codes(column)
+    def of(cls, column: pd.Series, sample: Sample) -> Self:
+        (code, values), y, survey = ordered_codes(column), sample.y, sample.survey
+        classes = len(sample.classes)
         cell, size = code * classes + y, (len(values) + 1) * classes
-        counts = np.bincount(cell, minlength=size).astype(float).reshape(-1, classes)
+        counts = np.bincount(cell, sample.counts, size).astype(float).reshape(-1, classes)
         weights = counts if survey is None else np.bincount(cell, survey.weights, size)
         return cls(values, code, y, counts, np.reshape(weights, counts.shape).astype(float))
 

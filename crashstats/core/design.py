@@ -1,5 +1,6 @@
 """A survey design: as the user states it, and as arrays beside the rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Literal, Self, get_args
@@ -8,12 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crashstats.errors import DataError, suggestion
+from crashstats.errors import DataError, listed, suggestion
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 LonelyRule = Literal["fail", "adjust", "certainty", "average"]
+Estimand = Literal["overall", "levels", "contrasts"]
 
 
 @dataclass(frozen=True)
@@ -22,22 +24,30 @@ class Design:
 
     `weights` are sampling weights, not frequencies. `clusters` are nested in `strata` and taken
     as drawn with replacement. `design_effect` multiplies the variances that the stated columns
-    give, for files that lack their strata and clusters. `lonely` is the rule for a stratum with
-    one cluster, named as in R's `survey.lonely.psu`. `outside` has the strata and clusters of
-    sampled rows that are not among the data, so that a subgroup keeps the whole design.
+    give, for files that lack their strata and clusters: one number, or one each for `overall`
+    rates, rates by `levels` and `contrasts`. `lonely` is the rule for a stratum with one cluster,
+    named as in R's `survey.lonely.psu`. `counts` is the column that says how many cases a row
+    stands for, or False to state that the weights are not such counts. `outside` has the strata
+    and clusters of sampled rows that are not among the data, so that a subgroup keeps the design.
     """
 
     weights: str | None = None
     strata: str | None = None
     clusters: str | None = None
-    design_effect: float = 1.0
+    design_effect: float | Mapping[str, float] = 1.0
     lonely: LonelyRule = "fail"
+    counts: str | Literal[False] | None = field(default=None, kw_only=True)
     outside: pd.DataFrame | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        effect = self.design_effect
-        if not (isinstance(effect, Real) and 0 < effect < np.inf):
-            raise DataError(f"design_effect is {effect!r}. It must be a number above zero.")
+        effect, kinds = self.design_effect, get_args(Estimand)
+        given = effect if isinstance(effect, Mapping) else dict.fromkeys(kinds, effect)
+        usable = all(isinstance(one, Real) and 0 < one < np.inf for one in given.values())
+        if set(given) != set(kinds) or not usable:
+            raise DataError(
+                f"design_effect is {effect!r}. It must be a number above zero, or a mapping with "
+                f"one for each of {listed(kinds)}."
+            )
         if self.lonely not in (rules := get_args(LonelyRule)):
             raise DataError(f'"{self.lonely}" is not a rule. {suggestion(self.lonely, rules)}')
         for role in ("weights", "strata", "clusters"):
@@ -46,7 +56,17 @@ class Design:
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in (self.weights, self.strata, self.clusters) if name is not None]
+        names = self.weights, self.strata, self.clusters, self.counts or None
+        return [name for name in names if name is not None]
+
+    @property
+    def only_counts(self) -> bool:
+        """Whether it is no survey, but a table of counts."""
+        return bool(self.counts) and self == Design(counts=self.counts)
+
+    def effect(self, estimand: Estimand) -> float:
+        stated = self.design_effect
+        return float(stated[estimand] if isinstance(stated, Mapping) else stated)
 
     @property
     def grouping(self) -> list[str]:
@@ -66,7 +86,7 @@ class Survey:
 
     `weights` and `cluster` have one entry a row. Without stated clusters each row is its own.
     `cluster_stratum` has one entry for each cluster of the whole sample and is never subset, so
-    a subgroup keeps the whole design.
+    a subgroup keeps the whole design. `estimand` says which stated design effect applies.
     """
 
     design: Design
@@ -74,6 +94,14 @@ class Survey:
     cluster: Integers
     cluster_stratum: Integers
     stratum_names: tuple[str, ...]
+    estimand: Estimand = "contrasts"
+
+    @property
+    def effect(self) -> float:
+        return self.design.effect(self.estimand)
+
+    def of(self, estimand: Estimand) -> Self:
+        return replace(self, estimand=estimand)
 
     @classmethod
     def resolve(cls, design: Design, data: pd.DataFrame) -> Self:

@@ -13,6 +13,7 @@ from typing import Self
 from crashstats.core.expressions import FUNCTIONS, column_nodes, is_arithmetic, written
 from crashstats.errors import DataError, suggestion
 from crashstats.levels import level_name
+from crashstats.parallel import importing
 
 Term = tuple[str, ...]
 
@@ -33,11 +34,15 @@ _ALLOWED = (
 
 @dataclass(frozen=True)
 class Variable:
-    """A column or a function of columns. With `df` it is a natural spline, on `knots`."""
+    """A column or a function of columns. With `df` it is a natural spline, on `knots`.
+
+    `blank` is what its missing values are called, if they are not unknown.
+    """
 
     expression: ast.expr
     df: int = 0
     knots: tuple[float, ...] = ()
+    blank: str | None = None
 
     @property
     def name(self) -> str:
@@ -110,7 +115,7 @@ def parse_formula(text: str) -> Formula:
     """Return a formula, with or without its left side, or refuse it."""
     try:
         return _Parser().parse(text)
-    except (SyntaxError, RecursionError, MemoryError):
+    except SyntaxError, RecursionError, MemoryError:
         raise DataError(f'The formula "{text}" cannot be read. {_ALLOWED}') from None
     except DataError as error:
         raise DataError(f'In the formula "{text}": {error}') from None
@@ -241,7 +246,8 @@ class _Parser:
 
     def _terms(self, source: str) -> list[Term]:
         """Return formulaic's expansion of the right side, lowest order first."""
-        import formulaic
+        with importing:
+            import formulaic
 
         keys = {name: f"v{at}" for at, name in enumerate([*self.variables, *self.offsets])}
         for start, end, name in sorted(self.spans, reverse=True):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from crashstats.core.design import Floats, Mask
 
-Matrix: TypeAlias = Any  # a NumPy array when small, and a SciPy CSR array when large
+type Matrix = Any  # a NumPy array when small, and a SciPy CSR array when large
 DENSE_CELLS = 1 << 23
 _BLOCK_CELLS = 1 << 16
 _WIDE = 100
@@ -21,7 +21,7 @@ def dense(matrix: Matrix) -> Floats:
 
 def product(left: Matrix, right: Matrix) -> Floats:
     """Return `left @ right`, dense. SciPy would first copy a column-major `right` whole."""
-    if isinstance(right, np.ndarray) and not isinstance(left, np.ndarray) and np.isfortran(right):
+    if isinstance(right, np.ndarray) and not isinstance(left, np.ndarray) and right.flags.fnc:
         return np.column_stack([left @ column for column in right.T])
     return dense(left @ right)
 

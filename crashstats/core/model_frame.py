@@ -1,21 +1,22 @@
 """From a regression's arguments to its formula and its rows."""
 
 import ast
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from crashstats.core.design import Design, Mask
+from crashstats.core.design import Design, Floats, Mask
 from crashstats.core.expressions import evaluate
 from crashstats.core.formula import Formula, Variable, parse_formula
 from crashstats.core.pattern_counts import PatternCounts, complete_cases
 from crashstats.core.sample import (
     Sample,
     as_factor,
+    counts_in,
     is_factor,
     refuse_rows,
     require_columns,
@@ -24,7 +25,7 @@ from crashstats.core.sample import (
     typed_predictors,
 )
 from crashstats.core.splines import spline_knots
-from crashstats.core.unknown import Unknown, check_unknown
+from crashstats.core.unknown import DOES_NOT_APPLY, Treatment, check_unknown, not_applicable
 from crashstats.errors import DataError, suggestion
 
 Pairs = Sequence[tuple[str, str]]
@@ -32,13 +33,70 @@ Pairs = Sequence[tuple[str, str]]
 
 @dataclass(frozen=True)
 class ModelFrame:
-    """`sample` has the rows of `data` that have an `outcome`, and `used` marks those to fit."""
+    """`sample` has the rows of `data` that have an `outcome`. `unknown` is their treatment.
+
+    `inapplicable` marks the blanks that are no unknown values: they are never dropped or imputed.
+    """
 
     data: pd.DataFrame
     outcome: str
     formula: Formula
     sample: Sample
-    used: Mask
+    unknown: Treatment = "drop"
+    seed: int = 1
+    inapplicable: Mapping[str, Mask] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        data: pd.DataFrame,
+        outcome: str,
+        formula: Formula,
+        sample: Sample,
+        unknown: Treatment,
+        seed: int,
+    ) -> Self:
+        check_unknown(unknown, Treatment)
+        blanks = not_applicable(sample.predictors) if unknown in ("impute", "auto") else {}
+        frame = cls(data.copy(deep=False), outcome, formula, sample, unknown, seed, blanks)
+        return frame.treated(unknown)
+
+    @cached_property
+    def gaps(self) -> dict[str, Mask]:
+        """Where each variable that has any is unknown. An offset is never imputed."""
+        blanks = {name: column.isna().to_numpy() for name, column in self.sample.predictors.items()}
+        own = {
+            name: blank & ~self.inapplicable.get(name, np.False_) for name, blank in blanks.items()
+        }
+        return {n: gap for n, gap in own.items() if n not in self._offsets and gap.any()}
+
+    @cached_property
+    def used(self) -> Mask:
+        """The rows to fit."""
+        offsets = {name: self.sample.predictors[name].isna().to_numpy() for name in self._offsets}
+        missing = offsets | (self.gaps if self.unknown == "drop" else {})
+        return complete_cases(pd.DataFrame(missing, self.sample.predictors.index))
+
+    @cached_property
+    def complete_share(self) -> float:
+        if not self.gaps:
+            return 1.0
+        return float(np.average(~np.any([*self.gaps.values()], axis=0), weights=self.sample.counts))
+
+    @property
+    def _offsets(self) -> list[str]:
+        return [name for offset in self.formula.offsets for name in offset.columns]
+
+    def treated(self, unknown: Treatment) -> Self:
+        """Return it under that treatment. Any blanks that are left are named for what they are."""
+        blank = None if unknown in ("level", "auto") or not self.inapplicable else DOES_NOT_APPLY
+        variables = {name: replace(v, blank=blank) for name, v in self.formula.variables.items()}
+        return replace(self, unknown=unknown, formula=replace(self.formula, variables=variables))
+
+    def select(self, variables: Sequence[str]) -> Self:
+        """Return the main effects of some of the variables."""
+        fewer = replace(self, formula=Formula.of(variables), sample=self.sample.select(variables))
+        return fewer.treated(self.unknown)
 
     @cached_property
     def rows(self) -> PatternCounts:
@@ -47,7 +105,7 @@ class ModelFrame:
         if is_factor(sample.outcome) and rows.weights.any(axis=0).sum() < 2:
             raise DataError(
                 f'The {len(sample):,} complete rows have one class of "{self.outcome}". '
-                'Leave out the variables that are often unknown, or use unknown="level".'
+                'Leave out the variables that are often unknown, or use unknown="impute".'
             )
         for name, level in self.formula.factors.items():
             if level and not rows.weights[(rows.patterns[name] == level).to_numpy()].any():
@@ -75,8 +133,9 @@ def model_frame(
     variables: Sequence[str] | None,
     design: Design | None,
     interactions: Pairs = (),
-    unknown: Unknown = "drop",
+    unknown: Treatment = "drop",
     exposure: str | None = None,
+    seed: int = 1,
 ) -> ModelFrame:
     """Return the rows and formula of a regression. `outcome` is a column's name, or a formula.
 
@@ -84,7 +143,6 @@ def model_frame(
     row whose offset is unknown is always dropped.
     """
     require_frame(data)
-    check_unknown(unknown)
     formula = None
     if isinstance(outcome, str) and "~" in outcome and outcome not in data.columns:
         formula = _whole_formula(outcome, variables, interactions)
@@ -99,12 +157,9 @@ def model_frame(
         formula, sample = _exposed(formula, sample, data, exposure, outcome)
     if formula.offsets and is_factor(sample.outcome):
         raise DataError("An offset is for an outcome that is a count. Take it out of the formula.")
-    needed = (
-        sample.variables if unknown == "drop" else [c for o in formula.offsets for c in o.columns]
-    )
-    used = complete_cases(sample.predictors[list(dict.fromkeys(needed))])
-    formula, sample = _with_knots(formula, data), _with_factors(sample, formula)
-    return ModelFrame(data.copy(deep=False), outcome, formula, sample, used)
+    formula = _with_knots(formula, data, counts_in(data, design))
+    sample = _with_factors(sample, formula)
+    return ModelFrame.of(data, outcome, formula, sample, unknown, seed)
 
 
 def _whole_formula(text: str, variables: Sequence[str] | None, interactions: Pairs) -> Formula:
@@ -133,13 +188,13 @@ def _exposed(
     return replace(formula, offsets=(offset,)), replace(sample, predictors=predictors)
 
 
-def _with_knots(formula: Formula, data: pd.DataFrame) -> Formula:
+def _with_knots(formula: Formula, data: pd.DataFrame, counts: Floats | None) -> Formula:
     """Return the formula with its splines' knots: as in R, from rows that are dropped as well."""
     variables = dict(formula.variables)
     for name, variable in formula.variables.items():
         if variable.df:
             columns = typed_predictors(data.rename(columns=str), variable.columns)
-            knots = spline_knots(evaluate(variable.expression, columns), variable.df, name)
+            knots = spline_knots(evaluate(variable.expression, columns), variable.df, name, counts)
             variables[name] = replace(variable, knots=knots)
     return replace(formula, variables=variables)
 

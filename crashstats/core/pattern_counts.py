@@ -35,7 +35,7 @@ class PatternCounts:
             distinct = collapse(sample.predictors, sample.outcome.to_numpy())
             width, column = 1, np.zeros(len(sample), np.intp)
         cell, size = distinct.of_row * width + column, len(distinct) * width
-        counts = weights = np.bincount(cell, minlength=size).reshape(-1, width).astype(float)
+        counts = weights = np.bincount(cell, sample.counts, size).reshape(-1, width).astype(float)
         if sample.survey is not None:
             weights = np.bincount(cell, sample.weights, size).reshape(-1, width)
             weights = weights / weight_unit(sample)
@@ -69,14 +69,13 @@ def weight_unit(sample: Sample) -> float:
     return float(weights.sum() / np.count_nonzero(weights))
 
 
-def complete_cases(predictors: pd.DataFrame) -> Mask:
-    """Return which rows have no unknown value. There must be one."""
-    missing = predictors.isna()
+def complete_cases(missing: pd.DataFrame) -> Mask:
+    """Return which rows have no value that is marked as missing. There must be one."""
     complete: Mask = ~missing.any(axis=1).to_numpy()
     if not complete.any():
         worst = missing.sum().sort_values(ascending=False, kind="stable")
         raise DataError(
             f"Every row has an unknown value, most often in {listed(worst.index[worst > 0], 3)}. "
-            'Leave such variables out, or keep unknown values with unknown="level".'
+            'Leave such variables out, or use unknown="impute" or unknown="level".'
         )
     return complete

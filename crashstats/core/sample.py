@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from crashstats.core.counts import case_counts
 from crashstats.core.design import Design, Floats, Integers, Mask, Survey
 from crashstats.errors import DataError, listed, suggestion
 from crashstats.levels import MAX_LEVELS, level_name, natural_order
@@ -23,11 +24,13 @@ class Sample:
     A predictor is either a factor (categorical, with text levels in table order and the reference
     first) or float64. An unknown value is missing, never a level. The outcome is a factor with no
     missing value; of two classes, the second is the event. Only in a `count_sample` is it float64.
+    `counts` says how many cases each row stands for, in a table of counts with no survey design.
     """
 
     predictors: pd.DataFrame
     outcome: pd.Series
     survey: Survey | None = None
+    counts: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -47,7 +50,13 @@ class Sample:
 
     @property
     def weights(self) -> Floats:
-        return np.ones(len(self)) if self.survey is None else self.survey.weights
+        if self.survey is not None:
+            return self.survey.weights
+        return np.ones(len(self)) if self.counts is None else self.counts
+
+    @property
+    def cases(self) -> int:
+        return len(self) if self.counts is None else int(self.counts.sum())
 
     def take(self, rows: Integers | Mask) -> Self:
         """Return those rows, as a subgroup of the whole design."""
@@ -56,6 +65,7 @@ class Sample:
             predictors=self.predictors.iloc[rows].reset_index(drop=True),
             outcome=self.outcome.iloc[rows].reset_index(drop=True),
             survey=None if self.survey is None else self.survey.take(rows),
+            counts=None if self.counts is None else self.counts[rows],
         )
 
     def select(self, variables: Sequence[str]) -> Self:
@@ -78,7 +88,7 @@ def make_sample(
     """
     predictors, survey = typed_columns(data, variables, design, outcome)
     classes = _outcome(data[outcome].reset_index(drop=True), event)
-    sample = Sample(predictors, classes, survey)
+    sample = Sample(predictors, classes, survey, counts_in(data, design))
     known = classes.notna().to_numpy()
     return sample if known.all() else sample.take(known)
 
@@ -111,7 +121,12 @@ def count_sample(
         raise DataError(f'The outcome "{outcome}" must hold counts, as numbers. Convert it.')
     wrong = ((counts < 0) | (counts % 1 > 0)).to_numpy()
     refuse_rows(data, wrong, f'The count "{outcome}" is negative or not a whole number')
-    return Sample(predictors, counts, survey).take(counts.notna().to_numpy())
+    sample = Sample(predictors, counts, survey, counts_in(data, design))
+    return sample.take(counts.notna().to_numpy())
+
+
+def counts_in(data: pd.DataFrame, design: Design | None) -> Floats | None:
+    return case_counts(data[design.counts]) if design and design.only_counts else None
 
 
 def refuse_rows(data: pd.DataFrame, wrong: Mask, fault: str) -> None:
@@ -127,8 +142,7 @@ def typed_columns(
 ) -> tuple[pd.DataFrame, Survey | None]:
     """Return the typed variables of every row, and the design resolved against them."""
     require_frame(data)
-    if not isinstance(design, Design | None):
-        raise DataError('design must be a Design, such as cs.Design(weights="WEIGHT").')
+    require_design(design)
     require_columns(data, outcome)
     reserved = [*outcome, *([] if design is None else design.columns)]
     if variables is None:
@@ -139,7 +153,8 @@ def typed_columns(
         raise DataError(f'"{outcome[0]}" is the outcome, so it cannot also be a variable.')
     if len(data) == 0:
         raise DataError("The table has no rows.")
-    return typed_predictors(data, names), None if design is None else Survey.resolve(design, data)
+    survey = None if design is None or design.only_counts else Survey.resolve(design, data)
+    return typed_predictors(data, names), survey
 
 
 def has_plain_event(sample: Sample) -> bool:
@@ -159,6 +174,11 @@ def require_frame(data: object) -> None:
     if not isinstance(data, pd.DataFrame):
         hint = _FORMULAS if isinstance(data, str) and "~" in data else _READ_IT
         raise DataError(f"The data must be a pandas DataFrame, not {type(data).__name__}. {hint}")
+
+
+def require_design(design: object) -> None:
+    if not isinstance(design, Design | None):
+        raise DataError('design must be a Design, such as cs.Design(weights="WEIGHT").')
 
 
 def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:

@@ -17,6 +17,7 @@ from crashstats.core.formula import Formula, Term
 from crashstats.core.matrices import DENSE_CELLS, Matrix, gram, independent_columns
 from crashstats.core.pattern_counts import PatternCounts
 from crashstats.errors import DataError, listed
+from crashstats.parallel import importing
 
 MAX_COEFFICIENTS = 2_000
 INTERCEPT = "(Intercept)"
@@ -116,7 +117,7 @@ class Terms:
             for (key, coding), part in zip(keys.items(), self.parts[at], strict=True):
                 needs.setdefault(key, (coding, set()))[1].add(part)
             products.append(":".join(keys))
-            names.append(":".join(map("{}[{}]".format, keys, self.parts[at])))
+            names.append(":".join(map("{}[{}]".format, keys, self.parts[at], strict=False)))
         coded = {
             key: coding.columns(frame, sorted(parts)) for key, (coding, parts) in needs.items()
         }
@@ -146,7 +147,8 @@ def model_matrix(rows: PatternCounts, formula: Formula) -> tuple[Terms, Matrix]:
 
 @lru_cache(maxsize=64)
 def _parsed(*products: str) -> Any:
-    from formulaic import Formula as Products
+    with importing:
+        from formulaic import Formula as Products
 
     return Products(list(products), _ordering="none")
 

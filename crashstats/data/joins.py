@@ -37,6 +37,16 @@ def table_names(query: Node) -> set[str]:
     return {node["table_name"].lower() for node in _nodes(query) if "table_name" in node}
 
 
+def column_names(query: Node) -> list[str]:
+    return list(
+        {n["column_names"][-1]: None for n in _nodes(query) if n.get("type") == "COLUMN_REF"}
+    )
+
+
+def has_filter(query: Node) -> bool:
+    return any(n.get(key) for n in _nodes(query) for key in ("where_clause", "having", "qualify"))
+
+
 def columns_passed_to(query: Node, functions: re.Pattern[str]) -> set[str]:
     """Return the columns that are themselves an argument of one of those functions or operators."""
     calls = (

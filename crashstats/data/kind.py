@@ -27,7 +27,7 @@ class Kind:
         """Return whether these cells can be of this kind, and note what they show."""
         raise NotImplementedError
 
-    def settle(self, others: Sequence["Kind"]) -> None:
+    def settle(self, others: Sequence[Kind]) -> None:
         """Decide what the cells left open, in view of the table's other columns, or raise."""
 
     @property

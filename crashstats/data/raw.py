@@ -58,7 +58,7 @@ def to_array(values: pd.Series | Sequence[Any]) -> pa.Array:
     if not pd.api.types.infer_dtype(column).startswith(("mixed", "date")) or column.dtype != object:
         try:
             return pa.array(column)
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             pass
     return pa.array(
         column.astype(object).map(level_name, na_action="ignore"), pa.string(), from_pandas=True

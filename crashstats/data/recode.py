@@ -42,7 +42,7 @@ def matches(column: pd.Series, codes: Sequence[Code]) -> np.ndarray:
         return np.zeros(len(column), bool)
     rows, values = _distinct(column)
     owner = _owners({"": codes})
-    return np.array([bool(owner(key(value))) for value in values]).take(rows)
+    return np.asarray(np.array([bool(owner(key(value))) for value in values]).take(rows))
 
 
 def to_levels(

@@ -128,6 +128,17 @@ def rows_where(condition: str, frame: pd.DataFrame, source: str) -> np.ndarray:
     return np.asarray(answer.iloc[:, 0], bool)
 
 
+def columns_in(condition: str, source: str) -> list[str]:
+    with connect() as connection:
+        return joins.column_names(require_select(connection, f"select (\n{condition}\n)", source))
+
+
+def has_filter(sql: str) -> bool:
+    """Return whether a query has a condition that may leave rows out."""
+    with connect() as connection:
+        return joins.has_filter(require_select(connection, sql, "sql"))
+
+
 def require_levels(condition: str, frame: pd.DataFrame, source: str) -> None:
     """Raise if a condition names a value that its column of text lacks, as a slip would."""
     with connect() as connection:

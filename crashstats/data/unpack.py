@@ -38,7 +38,7 @@ class Content:
     opener: Opener
     size: int | None = None
     path: Path | None = None
-    parts: dict[str, "Content"] = field(default_factory=dict)
+    parts: dict[str, Content] = field(default_factory=dict)
 
     @property
     def suffix(self) -> str:
@@ -57,7 +57,7 @@ class Content:
         with self.within_limit().open() as stream:
             return stream.read()
 
-    def within_limit(self) -> "Content":
+    def within_limit(self) -> Content:
         """Return this content, unless it is too large to hold.
 
         An unstated size is counted. What is small is kept, so as not to be unpacked again.
@@ -73,7 +73,7 @@ class Content:
         opener = partial(io.BytesIO, start) if size == len(start) else self.opener
         return replace(self, opener=opener, size=size)
 
-    def decompressed(self) -> "Content":
+    def decompressed(self) -> Content:
         """Return what these bytes unpack to, for a format that compresses itself, as R's do."""
         for signature, suffix in _SIGNATURES.items():
             if self.head().startswith(signature):

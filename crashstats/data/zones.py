@@ -19,7 +19,7 @@ def time_zone(name: str | None, source: str, why: str = "its times state no offs
         )
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         # The nearest spelling of an abbreviation, such as MST for MDT, is another offset.
         cities = sorted(z for z in available_timezones() if "/" in z and not z.startswith("Etc"))
         hint = suggestion(name, cities) if "/" in name else _HINT

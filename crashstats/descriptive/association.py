@@ -11,8 +11,10 @@ from scipy import special
 
 from crashstats.core.crosstab import Crosstab, mid_ranks
 from crashstats.core.design import Floats, Survey
+from crashstats.inference.few_clusters import FEW, FEWEST, allowance, effective_clusters
 from crashstats.inference.variance import design_df, group_covariance
 from crashstats.inference.wald import chi_square, f_test, wald_statistic
+from crashstats.parallel import importing
 
 DRAWS = 9_999
 
@@ -25,12 +27,36 @@ def independence_test(counts: Floats, seed: int) -> dict[str, Any]:
     if _expected(table).min() >= 5:
         df = (table.shape[0] - 1) * (table.shape[1] - 1)
         return chi_square(_pearson(table), df, "Pearson's chi-square test")
-    from scipy.stats import fisher_exact
+    with importing:
+        from scipy.stats import fisher_exact
 
     if table.shape == (2, 2):
         return {"p_value": fisher_exact(table.astype(int)).pvalue, "method": "Fisher's exact test"}
     method = f"Fisher's test by Monte Carlo ({DRAWS:,} seeded draws)"
     return {"p_value": _simulated_fisher(table, seed), "method": method}
+
+
+def design_test(table: Crosstab, levels: int, survey: Survey, covariance: Floats) -> dict[str, Any]:
+    """Return Rao and Scott's test of a table's first `levels`, given all its cells' covariance.
+
+    A level in few stated clusters would pass for precise, so it is left out. If that leaves no
+    two levels, the test takes the allowance for few clusters instead.
+    """
+    clusters = effective_clusters(survey, table.code, len(table.weights))
+    tested = (np.arange(len(clusters)) < levels) & (clusters > 0)
+    clusters = clusters if survey.design.clusters is not None else np.full(len(clusters), np.inf)
+    kept = tested & (clusters >= FEW)
+    kept = kept if kept.sum() > 1 else tested & (clusters >= FEWEST)
+    factor, df = allowance(
+        clusters[kept].min(initial=np.inf), design_df(survey.take(kept[table.code]))
+    )
+    cells = np.repeat(kept, table.weights.shape[1])
+    test = rao_scott_test(
+        table.weights[kept], covariance[np.ix_(cells, cells)] * factor**2, float(df)
+    )
+    if test and (tested & ~kept).any():
+        test["method"] += ", without the levels in few clusters"
+    return test
 
 
 def rao_scott_test(weights: Floats, covariance: Floats, df: float) -> dict[str, Any]:
@@ -56,6 +82,14 @@ def rao_scott_test(weights: Floats, covariance: Floats, df: float) -> dict[str, 
     return f_test(_pearson(table / table.sum()) / trace, size, size * df, "Rao-Scott F test")
 
 
+def cramers_v(weights: Floats) -> float:
+    """Return the root of Pearson's statistic over its greatest possible value."""
+    table = _occupied(weights)
+    if min(table.shape) < 2:
+        return np.nan
+    return float(np.sqrt(_pearson(table / table.sum()) / (min(table.shape) - 1)))
+
+
 def rank_test(counts: Floats) -> dict[str, Any]:
     """Return Wilcoxon's rank-sum test for two classes, and Kruskal and Wallis's for more.
 
@@ -70,7 +104,8 @@ def rank_test(counts: Floats) -> dict[str, Any]:
     if len(sizes) > 2:
         return chi_square((sums**2 / sizes).sum() / spread, len(sizes) - 1, "Kruskal-Wallis test")
     if sizes.max() < 50 and ties.max() == 1:
-        from scipy.stats import mannwhitneyu
+        with importing:
+            from scipy.stats import mannwhitneyu
 
         p_value = mannwhitneyu(*(ranks[column > 0] for column in table.T), method="exact").pvalue
     else:
@@ -117,7 +152,8 @@ def _pearson(table: Floats) -> float:
 
 def _simulated_fisher(table: Floats, seed: int) -> float:
     """Return the share of tables with these margins that are no likelier than this one."""
-    from scipy.stats import random_table
+    with importing:
+        from scipy.stats import random_table
 
     tables = random_table(table.sum(axis=1), table.sum(axis=0), seed=np.random.default_rng(seed))
     observed = special.gammaln(table + 1).sum()

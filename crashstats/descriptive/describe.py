@@ -13,13 +13,24 @@ from crashstats.descriptive import association
 from crashstats.descriptive.summaries import factor_difference, number_difference, summarise
 from crashstats.errors import DataError, suggestion
 from crashstats.inference import variance
-from crashstats.inference.proportions import design_interval, effective_sizes, wilson
+from crashstats.inference.few_clusters import FEW
+from crashstats.inference.highlights import FEWEST_EVENTS, highlighted
+from crashstats.inference.proportions import Groups, design_interval, wilson
 from crashstats.levels import unknown_name
+from crashstats.parallel import importing
 from crashstats.seeds import step_seed
 
 _CORRECTIONS = {"holm": "holm", "bonferroni": "bonferroni", "fdr": "fdr_bh"}
 TEST_COLUMNS = ("statistic", "df", "df_denominator", "p_value", "method")
-EVENT_COLUMNS = ("events", "estimate", "std_error", "conf_low", "conf_high", "rate_unweighted")
+EVENT_COLUMNS = (
+    "events",
+    "estimate",
+    "std_error",
+    "conf_low",
+    "conf_high",
+    "rate_unweighted",
+    "clusters",
+)
 Columns = dict[str, Any]
 
 
@@ -40,11 +51,10 @@ def describe(
     """
     require_variables(sample.predictors)
     check_unknown(unknown)
-    y, classes = sample.y, sample.classes
-    parts = []
+    classes, parts = sample.classes, []
     for name in sample.variables:
         column = sample.predictors[name]
-        table = Crosstab.of(column, y, len(classes), sample.survey)
+        table = Crosstab.of(column, sample)
         if is_factor(column):
             part = _factor(table, classes, sample.survey, unknown, step_seed(seed, "fisher", name))
             tested = table.weights if unknown == "level" else table.weights[:-1]
@@ -54,7 +64,18 @@ def describe(
         parts.append({"variable": name} | part)
     if correction is not None:
         _correct(parts, correction)
-    return pd.DataFrame(_stacked(parts) | variance.design_columns(sample.survey))
+    design = variance.design_columns(sample.survey and sample.survey.of("levels"))
+    return _with_highlights(pd.DataFrame(_stacked(parts) | design), classes)
+
+
+def _with_highlights(frame: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
+    """Mark the well-filled levels of each variable whose test survives. It needs two."""
+    filled = frame[[f"n:{name}" for name in classes]].min(axis=1) >= FEWEST_EVENTS
+    filled &= (frame["role"] != "unknown") & ~(frame.get("clusters", np.inf) < FEW)
+    compared = (filled * np.where(frame["role"] == "number", 2, 1)).groupby(frame["variable"]).sum()
+    tests = frame.drop_duplicates("variable").set_index("variable")[["p_value"]]
+    survives = highlighted(tests.assign(overlap=compared > 1))["highlight"]
+    return frame.assign(highlight=filled & frame["variable"].map(survives))
 
 
 def _factor(
@@ -67,8 +88,7 @@ def _factor(
         test = association.independence_test(table.counts[:tested], seed)
     else:
         covariance = variance.group_covariance(survey, table.cell, table.counts.size)
-        cells, df = tested * len(classes), variance.design_df(survey.take(table.code < tested))
-        test = association.rao_scott_test(table.weights[:tested], covariance[:cells, :cells], df)
+        test = association.design_test(table, tested, survey, covariance)
     return {
         "level": np.array([*table.values, unknown_name(table.values)], object),
         "role": np.array(["level"] * levels + ["unknown"], object),
@@ -137,15 +157,19 @@ def _rates(table: Crosstab, survey: Survey | None, covariance: Floats) -> Column
     size = len(rate)
     gradient = share(np.column_stack([-rate, 1 - rate]), sizes[:, None])
     blocks = covariance.reshape(size, 2, size, 2)
-    error = variance.standard_errors(np.einsum("ij,ijik,ik->i", gradient, blocks, gradient))
-    df, effective = (f(survey, table.code, size) for f in (variance.group_df, effective_sizes))
+    by_level = survey.of("levels")
+    variances = np.einsum("ij,ijik,ik->i", gradient, blocks, gradient)
+    error = variance.standard_errors(variances * by_level.effect / survey.effect)
+    groups = Groups.of(by_level, table.code, size)
     unweighted = share(table.counts[:, 1], table.counts.sum(axis=1))
-    return design_interval(rate, error, df, effective) | {"rate_unweighted": unweighted}
+    about = {"rate_unweighted": unweighted, "clusters": groups.clusters}
+    return design_interval(rate, error, groups) | about
 
 
 def _correct(parts: list[Columns], correction: str) -> None:
     """Add `q_value` to each variable's columns. Variables with no test do not count."""
-    from statsmodels.stats.multitest import multipletests
+    with importing:
+        from statsmodels.stats.multitest import multipletests
 
     if correction not in _CORRECTIONS:
         raise DataError(

@@ -10,8 +10,7 @@ from crashstats.core.crosstab import ordered_codes, share
 from crashstats.core.design import Floats, Integers, Mask, Survey
 from crashstats.core.sample import is_factor
 from crashstats.inference import variance
-from crashstats.inference.proportions import design_interval, effective_sizes
-from crashstats.inference.wald import critical_value
+from crashstats.inference.proportions import Groups, design_interval
 from crashstats.levels import unknown_name
 
 Metric = Literal["total", "mean", "proportion"]
@@ -32,6 +31,7 @@ def population_estimates(
     if by is not None:
         group, levels = ordered_codes(by)
         names = [*levels, unknown_name(levels)]
+    survey = survey.of("overall" if by is None else "levels")
     seen = np.bincount(group, minlength=len(names)) > 0
     frames = []
     for name, column in columns.items():
@@ -72,10 +72,14 @@ def _estimate(
         estimate, scores = mean, np.nan_to_num(share(residuals, population[group]))
     variances = np.diag(variance.group_covariance(survey, group, size, scores))
     error = np.where(population > 0, variance.standard_errors(variances), np.nan)
-    df = variance.group_df(survey, group, size)
-    margin = critical_value(df) * error
+    groups = Groups.of(survey, group, size)
+    margin = groups.multiplier * error
     found = {"conf_low": estimate - margin, "conf_high": estimate + margin}
     if metric == "proportion":
-        found = design_interval(estimate, error, df, effective_sizes(survey, group, size))
+        found = design_interval(estimate, error, groups)
     columns = {"n": n, "estimate": estimate, "std_error": error}
-    return columns | found | {"df": df, "deff": share(variances, simple)}
+    return (
+        columns
+        | found
+        | {"df": groups.df, "deff": share(variances, simple), "clusters": groups.clusters}
+    )

@@ -40,11 +40,11 @@ class Precedents:
         size, split = self.cases.sum(axis=1), np.count_nonzero(self.cases, axis=1) > 1
         return {
             "estimate": self.weights.max(axis=1).sum() / self.weights.sum(),
-            "n": size.sum(),
-            "n_alone": (size == 1).sum(),
-            "n_split": size[split].sum(),
+            "n": int(size.sum()),
+            "n_alone": int((size == 1).sum()),
+            "n_split": int(size[split].sum()),
             "patterns": len(size),
-            "split_patterns": split.sum(),
+            "split_patterns": int(split.sum()),
         }
 
     def frame(self, least: int) -> tuple[pd.DataFrame, int]:
@@ -77,4 +77,4 @@ def look_up(stored: pd.DataFrame, predictors: pd.DataFrame) -> Integers:
     patterns = collapse(both)
     position = np.full(len(patterns), -1)
     position[patterns.of_row[: len(known)]] = known.index
-    return position[patterns.of_row[len(known) :]]
+    return np.asarray(position[patterns.of_row[len(known) :]])

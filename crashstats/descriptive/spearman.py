@@ -1,57 +1,23 @@
 """Spearman's rank correlation, from the counts of each pair of values."""
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from crashstats.core.crosstab import mid_ranks, ordered_codes
+from crashstats.core.crosstab import mid_ranks
 from crashstats.core.design import Floats, Integers, Survey
-from crashstats.core.sample import Sample, is_factor, require_variables
 from crashstats.inference import variance
+from crashstats.inference.few_clusters import effective_clusters
 from crashstats.inference.wald import critical_value, wald
 
-_COLUMNS = ("n", "estimate", "std_error", "conf_low", "conf_high", "statistic", "df", "p_value")
+COLUMNS = ("n", "estimate", "std_error", "conf_low", "conf_high", "statistic", "df", "p_value")
 Coded = tuple[Integers, Any]
 
 
-def spearman(sample: Sample) -> pd.DataFrame:
-    """Return each variable's correlation with the outcome, over the rows where it is known.
-
-    Ties get their mean rank. A factor is ranked in the order of its levels, of which it has
-    `levels`. `outcome` is the class that ranks highest, and `classes` their number.
-    """
-    require_variables(sample.predictors)
-    about = {"outcome": sample.classes[-1], "classes": len(sample.classes)}
-    return spearman_with(sample.predictors, sample.outcome, sample.survey, about)
-
-
-def spearman_with(
-    columns: pd.DataFrame, outcome: pd.Series, survey: Survey | None, about: dict[str, Any]
-) -> pd.DataFrame:
-    """Return each typed column's correlation with a factor or a number, then `about`."""
-    coded, about = ordered_codes(outcome), about | variance.design_columns(survey)
-    return pd.DataFrame(
-        {"variable": name, "levels": len(column.array.categories) if is_factor(column) else np.nan}
-        | _correlation(ordered_codes(column), coded, survey)
-        | about
-        for name, column in columns.items()
-    )
-
-
-def spearman_matrix(columns: pd.DataFrame, survey: Survey | None) -> pd.DataFrame:
-    """Return a row for each pair of typed columns, `variable` and `other`, pairwise complete."""
-    coded = {name: ordered_codes(column) for name, column in columns.items()}
-    design = variance.design_columns(survey)
-    return pd.DataFrame(
-        {"variable": a, "other": b} | _correlation(coded[a], coded[b], survey) | design
-        for a, b in combinations(coded, 2)
-    )
-
-
-def _correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str, Any]:
+def correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str, Any]:
+    """Return rho with its interval and test, over the rows known in both. Ties share a rank."""
     (a, a_values), (b, b_values) = first, second
     if a.max(initial=0) == len(a_values) or b.max(initial=0) == len(b_values):
         known = (a < len(a_values)) & (b < len(b_values))
@@ -59,7 +25,7 @@ def _correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str
     cell, size = a * len(b_values) + b, len(a_values) * len(b_values)
     cell, keys = pd.factorize(cell) if size > len(cell) else (cell, np.arange(size))
     weights = np.bincount(cell, None if survey is None else survey.weights, len(keys))
-    row = dict.fromkeys(_COLUMNS, np.nan) | {"n": len(cell)}
+    row = dict.fromkeys(COLUMNS, np.nan) | {"n": len(cell)}
     method = {"method": "t approximation" if survey is None else "linearised"}
     sides = np.divmod(keys, max(len(b_values), 1))
     if any(np.count_nonzero(np.bincount(side, weights)) < 2 for side in sides):
@@ -68,17 +34,37 @@ def _correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str
     ranks = [mid_ranks(np.bincount(side, shares))[side] - 0.5 for side in sides]
     spreads = [shares @ rank**2 for rank in ranks]
     rho = float(np.clip(shares @ (ranks[0] * ranks[1]) / np.sqrt(np.prod(spreads)), -1, 1))
-    if survey is None:
-        return row | _t_inference(rho, len(cell)) | method
+    counts = weights if survey is None else np.bincount(cell, minlength=len(keys))
+    row["fewest_events"] = _fewest(sides, counts.astype(float))
     influence = _influence(sides, ranks, shares, rho) / weights.sum()
-    return row | _design_inference(rho, influence[cell], survey) | method
+    if survey is None:
+        return row | _t_inference(rho, len(cell), np.sqrt(counts @ influence**2)) | method
+    clusters = min(_fewest_clusters(survey, side[cell]) for side in sides)
+    return row | _design_inference(rho, influence[cell], survey, clusters) | method
 
 
-def _t_inference(rho: float, n: int) -> dict[str, Any]:
+def _fewest(sides: Any, counts: Floats) -> float:
+    """Return the least count in the table of each variable's rows below and above its middle."""
+    a, b = (_halves(side, counts) for side in sides)
+    return float(np.bincount(2 * a + b, counts, 4).min())
+
+
+def _fewest_clusters(survey: Survey, codes: Integers) -> float:
+    return float(effective_clusters(survey, _halves(codes, survey.weights), 2).min())
+
+
+def _halves(codes: Integers, weights: Floats) -> Integers:
+    """Return 1 above the cut that is nearest to halving the weight, and 0 below it."""
+    below = np.bincount(codes, weights).cumsum()
+    return np.asarray(codes > np.abs(below[:-1] - below[-1] / 2).argmin(), np.intp)
+
+
+def _t_inference(rho: float, n: int, linearised: float) -> dict[str, Any]:
     """Return the usual t test, and the interval of the values that the same pivot accepts.
 
     The pivot is (r − ρ) √(n − 2) / √((1 − r²)(1 − ρ²)), after Kraemer (1973), Journal of the
-    American Statistical Association 68, 1004-1008.
+    American Statistical Association 68, 1004-1008. With many ties the `linearised` error of a
+    correlation may be the larger, and the interval then widens with it, but not across zero.
     """
     if n < 3:
         return {"estimate": rho}
@@ -86,11 +72,16 @@ def _t_inference(rho: float, n: int) -> dict[str, Any]:
     with np.errstate(divide="ignore"):
         z = np.arctanh(rho)
     statistic, margin = np.sinh(z) * np.sqrt(df), np.arcsinh(critical_value(df) / np.sqrt(df))
+    wider = max(margin, critical_value(df) * linearised / max(1 - rho**2, 1e-12))
+    limits = np.array([abs(z) - wider, abs(z) + wider])
+    if limits[0] <= 0 < abs(z) - margin:  # it leaves out zero exactly when the test does
+        limits[0] = 1e-12
+    low, high = np.sort(np.tanh(np.copysign(1, z) * limits))
     return {
         "estimate": rho,
         "std_error": (1 - rho**2) / np.sqrt(df),
-        "conf_low": np.tanh(z - margin),
-        "conf_high": np.tanh(z + margin),
+        "conf_low": low,
+        "conf_high": high,
         "statistic": statistic,
         "df": df,
         "p_value": 2 * special.stdtr(df, -abs(statistic)),
@@ -105,7 +96,7 @@ def _influence(sides: Any, ranks: list[Floats], shares: Floats, rho: float) -> F
         for side, other in ((sides[j], ranks[k]), (sides[k], ranks[j])):
             mass = np.bincount(side, shares * other)
             derivative -= (mass.cumsum() - mass / 2)[side]
-        return derivative - shares @ derivative
+        return np.asarray(derivative - shares @ derivative)
 
     a, b = (shares @ rank**2 for rank in ranks)
     return np.asarray(
@@ -113,13 +104,15 @@ def _influence(sides: Any, ranks: list[Floats], shares: Floats, rho: float) -> F
     )
 
 
-def _design_inference(rho: float, influence: Floats, survey: Survey) -> dict[str, Any]:
+def _design_inference(
+    rho: float, influence: Floats, survey: Survey, clusters: float
+) -> dict[str, Any]:
     """Return the t test and interval on Fisher's z scale, with the design's degrees of freedom."""
     if abs(rho) > 1 - 1e-12:
         return {"estimate": rho}
     spread = variance.group_covariance(survey, np.zeros(len(influence), np.intp), 1, influence)
     error = variance.standard_errors(spread[0])
-    found = wald(np.arctanh([rho]), error / (1 - rho**2), variance.design_df(survey))
+    found = wald(np.arctanh([rho]), error / (1 - rho**2), variance.design_df(survey), clusters)
     columns = {key: float(value[0]) for key, value in found.items()}
     limits = {key: np.tanh(columns[key]) for key in ("conf_low", "conf_high")}
     return columns | limits | {"estimate": rho, "std_error": float(error[0])}

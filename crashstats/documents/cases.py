@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from crashstats.documents.findings import Findings
-from crashstats.present.exhibits import Table
+from crashstats.present.exhibits import Table, interval_label
 from crashstats.present.tables.data import exclusions_table, variables_table
 from crashstats.present.tables.linkage import linkage_table
 from crashstats.study.schema import Study
@@ -32,11 +32,20 @@ def steps(findings: Findings[Study]) -> pd.DataFrame:
     return pd.concat([exclusions, pd.DataFrame([held_out])], ignore_index=True)
 
 
+def interval_name(findings: Findings[Study]) -> str:
+    """Return "95%", after the word for what the design's intervals lack, if they lack anything."""
+    return " ".join([*interval_label(findings.study.design).values(), "95%"])
+
+
 def facts(findings: Findings[Study]) -> dict[str, Any]:
     """`classes` has `level`, `n` and a weighted `share`. An outcome that is a number has none."""
     study, frames = findings.study, findings.frames
     sources = (file.source for file in findings.manifest.origin.inputs if file.source)
-    about = {"unit": study.unit, "sources": list(dict.fromkeys(sources))}
+    about = {
+        "unit": study.unit,
+        "sources": list(dict.fromkeys(sources)),
+        "ci": interval_name(findings),
+    }
     if "exclusions" not in frames:
         return about
     classes = frames["outcome"].to_dict("records") if "outcome" in frames else []

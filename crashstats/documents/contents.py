@@ -8,7 +8,7 @@ from typing import Any
 from crashstats.documents import cases, provenance
 from crashstats.documents.findings import Findings
 from crashstats.errors import ResultsError
-from crashstats.present.exhibits import Picture, Table
+from crashstats.present.exhibits import Labels, Picture, Table, interval_label
 from crashstats.results.manifest import FRAME_NAME
 from crashstats.study.presets import preset_analyses
 from crashstats.study.schema import Study
@@ -22,7 +22,12 @@ class Contents:
     figures: Mapping[str, Picture] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
 
-    def __or__(self, other: "Contents") -> "Contents":
+    def under(self, labels: Labels) -> Contents:
+        tables = {name: labels.stated_in(table) for name, table in self.tables.items()}
+        figures = {name: labels.stated_in(figure) for name, figure in self.figures.items()}
+        return Contents(tables, figures, self.facts)
+
+    def __or__(self, other: Contents) -> Contents:
         parts = zip(vars(self).values(), vars(other).values(), strict=True)
         return Contents(*({**own, **theirs} for own, theirs in parts))
 
@@ -31,7 +36,7 @@ def contents(
     findings: Findings[Study], own: Callable[[Findings[Study]], Contents] | None = None
 ) -> Contents:
     """Return those of the study's kind, its other analyses, its `own` code and its provenance."""
-    usual = _of_kind(findings)
+    usual = _of_kind(findings).under(Labels(variables=interval_label(findings.study.design)))
     whole = usual | _of_analyses(findings, usual) | (own(findings) if own else Contents())
     tables, figures = {**whole.tables, **provenance.tables(findings)}, whole.figures
     if stray := [name for name in (*tables, *figures) if not FRAME_NAME.fullmatch(name)]:
@@ -61,6 +66,8 @@ def _of_analyses(findings: Findings[Study], usual: Contents) -> Contents:
             sources = [frame for frame in record.frames.values() if frame in findings.frames]
             sources = [name] if name in sources and result.view.name == "plain" else sources
             tables[name] = replace(result.layout(), sources=sources)
+            for part, table in result.further_layouts().items():
+                tables[record.frames[part]] = replace(table, sources=[record.frames[part]])
             if picture := result.picture():
                 figures[name] = replace(picture, sources=sources[:1])
     return Contents(tables, figures, {"analyses": list(tables)})

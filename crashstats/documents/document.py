@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from markupsafe import Markup
 from ruamel.yaml import YAML
@@ -20,8 +20,6 @@ from crashstats.present.tables.comparison import model_name
 from crashstats.present.templates import filled
 from crashstats.study.schema import Study
 from crashstats.whole_files import write_text
-
-T = TypeVar("T")
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
 _ABSTRACT = re.compile(r"^#+ Abstract\n(.*?)(?=^#+ |\Z)", re.DOTALL | re.MULTILINE)
@@ -50,6 +48,7 @@ def write_document(
         "rows": lambda name, /, **where: findings.rows(name, **where).to_dict("records"),
         "label": lambda variable: findings.labels.name(variable),
         "model_name": model_name,
+        "frames": list(findings.frames),
         "tables": list(contents.tables),
         "figures": list(contents.figures),
         "table": exhibits.table,
@@ -79,7 +78,7 @@ class DocumentExhibits:
         return Markup(floats.figure_float(name, picture, image, self.data))
 
 
-def named(exhibits: Mapping[str, T], name: str, what: str) -> T:
+def named[T](exhibits: Mapping[str, T], name: str, what: str) -> T:
     if name not in exhibits:
         raise RenderError(f'This study has no {what} "{name}". {suggestion(name, exhibits)}')
     return exhibits[name]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Study, covariant=True)
 
 
 @dataclass(frozen=True)
-class Findings(Generic[S]):
+class Findings(Generic[S]):  # noqa: UP046  (a dataclass's own parameter is never covariant)
     """`study` is the study file with its defaults filled in.
 
     `stored` means that the inputs were not at hand, so the frames were not recomputed.
@@ -28,6 +28,21 @@ class Findings(Generic[S]):
     manifest: Manifest
     frames: Mapping[str, pd.DataFrame]
     stored: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        study: Any,
+        manifest: Manifest,
+        frames: Mapping[str, pd.DataFrame],
+        stored: bool = False,
+    ) -> Self:
+        """Return the findings of stored frames, in any format."""
+        if study.kind is not None and not manifest.analyses:
+            from crashstats.study.format_1 import migrated
+
+            frames = migrated(frames, study)
+        return cls(study, manifest, frames, stored)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.frames:

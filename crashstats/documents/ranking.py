@@ -1,4 +1,4 @@
-"""Which model won: one model against its rivals, by the intervals of their paired differences."""
+"""Which model won: one model against its rivals, by the highlights of their paired differences."""
 
 import pandas as pd
 
@@ -33,10 +33,10 @@ _WITH_ARTICLE = ("forest", "mlp", "lda", "svm")
 def ranking(differences: pd.DataFrame, metric: str, model: str) -> str:
     """Return the sentences that rank a `model`, such as "the tree". With no rival there are none.
 
-    `differences` has each rival's score minus that model's, with its paired interval.
+    `differences` has each rival's score minus that model's, and whether that is a highlight.
     """
     rivals = differences[differences["metric"] == metric]
-    above, below = rivals["conf_low"] > 0, rivals["conf_high"] < 0
+    above, below = (rivals["highlight"] & (side * rivals["estimate"] > 0) for side in (1, -1))
     sides = [(above, "and"), (below, "and"), (~above & ~below, "or")]
     sentences: list[str] = []
     for wordings, (side, conjunction) in zip(_SENTENCES[metric], sides, strict=True):

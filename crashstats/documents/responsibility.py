@@ -61,10 +61,13 @@ def _audit(findings: Findings[ResponsibilityStudy]) -> dict[str, Table]:
 
 def _clearance(findings: Findings[ResponsibilityStudy]) -> dict[str, Table]:
     coverage, target = findings["coverage"], findings.study.coverage
-    return {
+    exhibits = {
         "coverage": clearance.coverage_table(coverage, findings["thresholds"], target),
         "decisions": clearance.decisions_table(findings["decisions"]),
     }
+    if "trade" in findings.frames:
+        exhibits["trade"] = clearance.trade_table(findings["trade"], findings.study.accuracy)
+    return exhibits
 
 
 def figures(findings: Findings[ResponsibilityStudy]) -> dict[str, Picture]:
@@ -80,22 +83,27 @@ def facts(findings: Findings[ResponsibilityStudy]) -> dict[str, Any]:
     shared, study = baseline.facts(findings), findings.study
     accuracy = findings.rows("comparison", metric="accuracy").set_index("model").to_dict("index")
     trial = findings["decisions"]["rows"].iloc[-1]
-    clear = findings.rows("decisions", rows=trial, decision="clear").to_dict("records")
+    decided = findings.rows("decisions", rows=trial, decision="decided").to_dict("records")
     coverage = findings.rows("coverage", rows=trial)
     short = coverage[coverage["level"].notna() & (coverage["conf_high"] < study.coverage)]
     last = findings.rows("relabelling", method=study.relabelling.method, metric="accuracy")
     influence, thresholds = findings["influence"], findings["thresholds"]
-    referred = findings.rows("decisions", rows=trial, decision="refer").dropna(subset="reason")
+    weights = findings["network_weights"]
+    referred = findings.rows("decisions", rows=trial, decision="referred").dropna(subset="reason")
     return shared | {
         "ranking": ranking(_differences(findings), "accuracy", "the network"),
-        "headline": _headline(shared, accuracy, clear[0], trial),
+        "headline": _headline(shared, accuracy, decided, trial),
         "accuracy": accuracy,
         "inputs": len(findings["network_inputs"]),
-        "hidden": int(findings.rows("network_weights", layer="hidden")["target"].max()),
+        "hidden": int(weights.loc[weights["layer"] == "hidden", "target"].max()),
+        "layers": weights["layer"].nunique() - 1,
+        "transfer": classes.TRANSFERS[weights.get("transfer", ["logistic"])[0]],
         "ranges": audit.band_ranges(study.bands),
         "cross_validated": trial != "test",
-        "clear": clear[0],
-        "never_clear": [f"“{row['level']}”" for row in clear[1:] if not row["n"]],
+        "decided": decided[0],
+        "decided_as": [row for row in decided[1:] if row["n"]],
+        "decide_from": thresholds.dropna(subset="decide_from").to_dict("records"),
+        "never_decided": [f"“{c}”" for c in thresholds["level"][thresholds["decide_from"].isna()]],
         "referral": referred.loc[referred["share"].idxmax()].to_dict(),
         "never_ruled_out": [f"“{c}”" for c in thresholds["level"][thresholds["threshold"] == 0]],
         "coverage": coverage.iloc[-1].to_dict(),
@@ -106,21 +114,27 @@ def facts(findings: Findings[ResponsibilityStudy]) -> dict[str, Any]:
         "recalls": _recalls(findings.rows("class_scores", model="mlp", metric="recall")),
         "influential": [
             f"“{findings.labels.name(name)}”"
-            for name in influence["variable"][influence["conf_low"] > 0][:3]
+            for name in influence["variable"][influence["highlight"]][:3]
         ],
     }
 
 
 def _headline(
-    shared: dict[str, Any], accuracy: dict[str, Any], clear: dict[str, Any], trial: str
+    shared: dict[str, Any], accuracy: dict[str, Any], decided: list[dict[str, Any]], trial: str
 ) -> str:
     network, nothing = (formats.percent(accuracy[m]["estimate"]) for m in ("mlp", "baseline"))
-    ending = "None was clear enough to need no review."
-    if clear["n"]:
+    opening, (whole, *by_class) = "It" if trial == "test" else "In cross-validation it", decided
+    ending = f"{opening} decided no case, and referred them all to a person."
+    if whole["n"]:
+        errors = formats.series(
+            f"{formats.percent(1 - row['estimate'])} of the {formats.count(row['n'])} "
+            f"decided as “{row['level']}”"
+            for row in by_class
+            if row["n"]
+        )
         ending = (
-            f"{'It' if trial == 'test' else 'In cross-validation it'} found "
-            f"{formats.percent(clear['share'])} of the {shared['unit']} clear, and "
-            f"agreed with the record in {formats.percent(clear['estimate'])} of those."
+            f"{opening} decided {formats.percent(whole['share'])} of the {shared['unit']} without "
+            f"review, and disagreed with the record in {errors}."
         )
     return (
         f"A neural network gave the recorded class for {network} of {shared['n_test']:,} test "

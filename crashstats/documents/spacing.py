@@ -38,6 +38,8 @@ def tables(findings: Findings[SpacingStudy]) -> dict[str, Table]:
         "comparison": comparison_table(findings["comparison"], labels, _METRICS),
         "differences": differences_table(findings["differences"], labels, _METRICS),
     }
+    if len(between := findings.frames.get("spacing_differences", ())):
+        rules["spacing_differences"] = layouts.spacing_differences_table(between)
     return baseline.tables(findings) | {
         "linkage": linkage_table(findings["linkage"], labels),
         "scenarios": layouts.scenarios_table(findings["scenarios"], severe),
@@ -76,8 +78,12 @@ def facts(findings: Findings[SpacingStudy]) -> dict[str, Any]:
     trees = [_tree_facts(findings, metres) for metres in _shown(findings)]
     traffic, importance = findings["traffic_importance"], findings["importance"]
     balanced = findings.rows("scenario_scores", model="cart", metric="balanced_accuracy")
-    skilled = list(balanced.spacing_m[balanced.conf_low > 0.5])
-    weights = importance.groupby("variable", sort=False).estimate.mean()
+    skilled = list(balanced.spacing_m[balanced.highlight])
+    weights = (
+        importance[importance.spacing_m.isin(skilled)]
+        .groupby("variable", sort=False)
+        .estimate.mean()
+    )
     linked = findings.rows("linkage", source="traffic", unit="crashes")
     return baseline.facts(findings) | {
         "severe": _severe(findings),
@@ -85,6 +91,7 @@ def facts(findings: Findings[SpacingStudy]) -> dict[str, Any]:
         "n_offered": int(linked.n.sum()),
         "heaped": heaped_share(findings["minutes"]),
         "skilled": skilled,
+        "best_spacing": _best_spacing(findings, skilled),
         "traffic": traffic[traffic.spacing_m.isin(skilled)].to_dict("records"),
         "traffic_offered": bool(traffic.variables.iloc[0]),
         "pruned_by": list(findings["pruning"].method.unique()),
@@ -95,6 +102,25 @@ def facts(findings: Findings[SpacingStudy]) -> dict[str, Any]:
         "ranking": ranking(findings["differences"].query("model != 'baseline'"), "auc", "the tree"),
         "headline": _headline(findings, trees[-1], trees[-1]["metres"] in skilled),
     }
+
+
+def _best_spacing(findings: Findings[SpacingStudy], skilled: list[int]) -> str:
+    """Return the sentence on which spacing did best, which is empty if there is only one."""
+    if not len(findings.frames.get("spacing_differences", ())):
+        return ""
+    others = findings.rows("spacing_differences", metric="balanced_accuracy")
+    if (best := others.reference.iloc[0]) not in skilled:
+        return "No spacing can be called the best, since even the highest score may be chance."
+    score = findings.row(
+        "scenario_scores", spacing_m=best, model="cart", metric="balanced_accuracy"
+    )
+    highest = formats.number(score["estimate"])
+    opening = f"Balanced accuracy was highest at {formats.count(best)} m ({highest})"
+    if not (worse := formats.series(map(formats.count, others.spacing_m[others.highlight]))):
+        return f"{opening}, but not clearly higher there than at any other spacing."
+    if others.highlight.all():
+        return f"{opening}, and clearly higher there than at every other spacing."
+    return f"{opening}, and clearly higher there than at {worse} m, but not than at the others."
 
 
 def _severe(findings: Findings[SpacingStudy]) -> str:

@@ -93,7 +93,7 @@ class Source:
         """Return a column as floats. Infinite values are missing, and words are an error."""
         [column] = self._in_roles(frame, {key: (name, "number")})
         values = column.to_numpy(float, na_value=np.nan)
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.asarray(np.where(np.isfinite(values), values, np.nan))
 
     def times(self, frame: pd.DataFrame, keys: Timed, *, events: bool) -> pd.Series:
         """Return dates and times: from one column, or from a `date` and a time of day."""

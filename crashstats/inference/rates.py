@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.inference.proportions import wilson
@@ -14,19 +15,24 @@ def group_rates(event: Mask, group: Integers, groups: int, resamples: Resamples)
     Limits are Wilson's, on the rows that the group is worth: Kish's effective number, over any
     stated design effect, and fewer where the rows come in clusters.
     """
-    weights = resamples.weights
-    totals = np.bincount(2 * group + event, weights, 2 * groups).reshape(groups, 2)
+    totals = np.bincount(2 * group + event, resamples.weights, 2 * groups).reshape(groups, 2)
     weight = totals.sum(axis=1)
     with np.errstate(invalid="ignore", divide="ignore"):
         rates = totals[:, 1] / weight
-        kish = weight**2 / np.bincount(group, weights**2, groups)
-        worth = kish / resamples.design_effect
-        if resamples.clustered:
-            by_clusters = _clustered_worth(event, group, rates, resamples)
-            worth = np.fmin(kish, by_clusters) / resamples.widening**2
-        limits = wilson(rates, worth)
+        limits = wilson(rates, worth(event, group, rates, resamples))
     sizes = {"n": np.bincount(group, minlength=groups), "share": weight / weight.sum()}
     return pd.DataFrame(sizes | limits).drop(columns="std_error")
+
+
+def worth(event: Mask, group: Integers, rates: Floats, resamples: Resamples) -> Floats:
+    """Return the number of independent, equally weighted rows that each group is worth."""
+    total, squares = (np.bincount(group, resamples.weights**p, len(rates)) for p in (1, 2))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        kish = total**2 / squares
+        if not resamples.clustered:
+            return np.asarray(kish / resamples.design_effects["levels"])
+        by_clusters = _clustered_worth(event, group, rates, resamples)
+    return np.asarray(np.fmin(kish, by_clusters) / resamples.widening("levels") ** 2)
 
 
 def _clustered_worth(event: Mask, group: Integers, rates: Floats, resamples: Resamples) -> Floats:
@@ -48,3 +54,16 @@ def _clustered_worth(event: Mask, group: Integers, rates: Floats, resamples: Res
 def rate(event: Mask, among: Mask, resamples: Resamples) -> dict[str, float]:
     """Return `group_rates` for one group of rows."""
     return dict(group_rates(event, among.astype(np.intp), 2, resamples).to_dict("records")[1])
+
+
+def against_the_rest(event: Mask, among: Mask, resamples: Resamples) -> dict[str, float]:
+    """Return the score test that a group has the other rows' rate, and its fewest events."""
+    group, weights = among.astype(np.intp), resamples.weights
+    cells = 2 * group + event
+    totals, overall = np.bincount(cells, weights, 4).reshape(2, 2), np.average(event, None, weights)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rates = totals[:, 1] / totals.sum(axis=1)
+        spread = overall * (1 - overall) * (1 / worth(event, group, rates, resamples)).sum()
+        p_value = 2 * special.ndtr(-np.abs(rates[1] - rates[0]) / np.sqrt(spread))
+    fewest = np.bincount(cells, minlength=4)[2 * among.all() :].min()
+    return {"overall": float(overall), "p_value": float(p_value), "fewest_events": int(fewest)}

@@ -1,14 +1,16 @@
 """Bootstrap resamples of clusters, held as multipliers so that no row is ever copied."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from crashstats.core.design import Floats, Integers
+from crashstats.core.design import Estimand, Floats, Integers
 from crashstats.core.sample import Sample
+from crashstats.inference.proportions import wilson
 from crashstats.inference.wald import critical_value
 
 MOST_UNITS = 2_000
@@ -22,9 +24,9 @@ def cluster_numbers(sample: Sample) -> Integers:
     return (np.cumsum(present) - 1)[sample.survey.cluster]
 
 
-def design_effect(sample: Sample) -> float:
+def design_effect(sample: Sample, estimand: Estimand) -> float:
     """Return the stated factor by which variances are multiplied."""
-    return 1.0 if sample.survey is None else sample.survey.design.design_effect
+    return 1.0 if sample.survey is None else sample.survey.design.effect(estimand)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Resamples:
     weights: Floats
     times: Floats
     clustered: bool
-    design_effect: float
+    design_effects: Mapping[Estimand, float]
 
     @classmethod
     def draw(cls, sample: Sample, seed: int, count: int = 1000) -> Self:
@@ -52,12 +54,12 @@ class Resamples:
         times = np.bincount(drawn.ravel(), minlength=units * count).reshape(units, count)
         with_sample = np.column_stack([np.ones(units), times.astype(float)])
         clustered = bool(cluster.max() + 1 < len(sample))
-        return cls(unit, sample.weights, with_sample, clustered, design_effect(sample))
+        effects = {kind: design_effect(sample, kind) for kind in get_args(Estimand)}
+        return cls(unit, sample.weights, with_sample, clustered, effects)
 
-    @property
-    def widening(self) -> float:
-        """The factor by which an interval's limits are moved away from the estimate."""
-        return float(np.sqrt(self.design_effect) * _few_units(len(self.times)))
+    def widening(self, estimand: Estimand) -> float:
+        """Return the factor by which an interval's limits are moved away from the estimate."""
+        return float(np.sqrt(self.design_effects[estimand]) * _few_units(len(self.times)))
 
     def totals(self, cell: Integers, cells: int) -> Floats:
         """Return the weight in each cell: a row for the sample, then one for each resample."""
@@ -72,17 +74,29 @@ class Resamples:
             return np.asarray(total / (np.bincount(self.unit, self.weights) @ self.times))
 
     def interval(
-        self, draws: Floats, lowest: float = -np.inf, highest: float = np.inf
+        self,
+        draws: Floats,
+        lowest: float = -np.inf,
+        highest: float = np.inf,
+        estimand: Estimand = "contrasts",
     ) -> dict[str, float]:
         """Return `estimate`, `conf_low` and `conf_high` from a statistic's value in each column.
 
         The 95% percentile limits are moved away from the estimate by the square root of the
-        stated design effect, and by Hesterberg's (2015) allowance for few units. Resamples in
-        which the statistic is undefined are passed over.
+        stated design effect, and by Hesterberg's (2015) allowance for few units. A score between
+        0 and 1 has Wilson's limits instead, on the rows that its variance is worth. Resamples in
+        which the statistic is undefined are passed over. If it never moves, there is no interval.
         """
         estimate, defined = draws[0], draws[1:][np.isfinite(draws[1:])]
-        limits = np.quantile(defined, [0.025, 0.975]) if len(defined) else np.full(2, np.nan)
-        low, high = np.clip(estimate + self.widening * (limits - estimate), lowest, highest)
+        low = high = np.nan
+        if len(defined) and np.ptp(defined) > 1e-12:
+            moves = self.widening(estimand) * (np.quantile(defined, [0.025, 0.975]) - estimate)
+            low, high = np.clip(estimate + moves, lowest, highest)
+        if (lowest, highest) == (0, 1) and 0 < estimate < 1 and low < high:
+            worth = estimate * (1 - estimate) / defined.var() / self.widening(estimand) ** 2
+            limits = wilson(np.array(estimate), np.array(worth))
+            low, high = limits["conf_low"], limits["conf_high"]
+        low, high = (low, high) if low < high else (np.nan, np.nan)
         return {"estimate": float(estimate), "conf_low": float(low), "conf_high": float(high)}
 
 

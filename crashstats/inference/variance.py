@@ -32,7 +32,7 @@ def covariance(survey: Survey, of_row: Integers, matrix: Matrix, factors: Floats
     total -= _squares(scores, of_row, matrix, stratum, scale / clusters)
     if survey.design.lonely == "adjust" and (clusters == 1).any():
         total += _about_grand_mean(scores, of_row, matrix, stratum, clusters)
-    return total * survey.design.design_effect
+    return total * survey.effect
 
 
 def group_covariance(
@@ -74,7 +74,7 @@ def design_columns(survey: Survey | None) -> dict[str, Any]:
     return {
         "design": " ".join(parts) or "rows",
         "design_df": design_df(survey),
-        "design_effect": float(design.design_effect),
+        "design_effect": survey.effect,
     }
 
 

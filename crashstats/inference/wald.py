@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from crashstats.core.design import Floats
+from crashstats.inference.few_clusters import allowance
 
 
 def critical_value(df: Floats | float) -> Floats:
@@ -13,9 +14,15 @@ def critical_value(df: Floats | float) -> Floats:
     return np.asarray(special.stdtrit(np.where(np.greater(df, 0), df, np.nan), 0.975))
 
 
-def wald(estimate: Floats, std_error: Floats, df: Floats | float) -> dict[str, Any]:
-    """Return the columns of estimates with 95% intervals and two-sided tests against zero."""
-    usable = np.where(std_error > 0, std_error, np.nan)
+def wald(
+    estimate: Floats, std_error: Floats, df: Floats | float, clusters: Floats | float = np.inf
+) -> dict[str, Any]:
+    """Return the columns of estimates with 95% intervals and two-sided tests against zero.
+
+    `clusters` is the effective number that each estimate rests on.
+    """
+    factor, df = allowance(clusters, df)
+    usable = np.where(std_error > 0, std_error * factor, np.nan)
     statistic = estimate / usable
     margin = critical_value(df) * usable
     return {
@@ -65,15 +72,17 @@ def wald_statistic(estimate: Floats, covariance: Floats) -> float:
     return float(((vectors.T @ (estimate / scale)) ** 2 / values).sum())
 
 
-def joint_test(estimate: Floats, covariance: Floats, df: float) -> dict[str, Any]:
+def joint_test(
+    estimate: Floats, covariance: Floats, df: float, adjusted: bool = True
+) -> dict[str, Any]:
     """Return the Wald test that all of `estimate` is zero.
 
-    With a design's finite `df`, it is the adjusted F test, which allows for the noise in the
+    With a design's finite `df`, it is the `adjusted` F test, which allows for the noise in the
     covariance (Korn and Graubard 1990, The American Statistician 44, 270-276).
     """
     size, statistic = len(estimate), wald_statistic(estimate, covariance)
     if np.isinf(df):
         return chi_square(statistic, size, "Wald chi-square test")
-    left = df - size + 1
+    left = df - size + 1 if adjusted else df
     scaled = statistic * left / (df * size) if size and left > 0 else np.nan
     return f_test(scaled, size, left, "adjusted Wald F test")

@@ -12,6 +12,7 @@ from crashstats.core.sample import Sample
 from crashstats.errors import DataError, suggestion
 from crashstats.models.classifier import Classifier, require_settings
 from crashstats.models.counted import effective_rows
+from crashstats.parallel import importing
 
 Fitter = Callable[..., Classifier]
 Models = Iterable[Any] | Mapping[str, Any]
@@ -24,7 +25,8 @@ class _Own:
     path: str
 
     def __call__(self, sample: Sample, *, seed: int, **settings: Any) -> Classifier:
-        fit: Fitter = resolve_name(f"crashstats.models.{self.path}")
+        with importing:
+            fit: Fitter = resolve_name(f"crashstats.models.{self.path}")
         named = signature(fit).parameters.values()
         if not any(one.kind is one.VAR_KEYWORD for one in named):
             known = [one.name for one in named if one.name not in ("sample", "seed")]
@@ -43,12 +45,15 @@ class _Estimator:
     adapter: Mapping[str, Any] = field(default_factory=dict)
 
     def __call__(self, sample: Sample, *, seed: int, **settings: Any) -> Classifier:
-        from crashstats.models.estimators import Adapter
+        with importing:
+            from crashstats.models.estimators import Adapter
+
+            estimator = resolve_name(self.path)
 
         adapter, parameters = Adapter(**self.adapter), self.parameters
         if callable(parameters):
             parameters = parameters(min(effective_rows(sample), adapter.most_cases))
-        return adapter.fit(resolve_name(self.path)(**parameters), sample, seed, settings)
+        return adapter.fit(estimator(**parameters), sample, seed, settings)
 
 
 def _forest(cases: float) -> dict[str, Any]:
@@ -113,7 +118,8 @@ def named_fitters(models: Models) -> dict[str, Fitter]:
 
 
 def _name(estimator: object, taken: Mapping[str, Fitter]) -> str:
-    from crashstats.models.estimators import class_name
+    with importing:
+        from crashstats.models.estimators import class_name
 
     base = class_name(estimator)
     names = (f"{base} {number}" if number > 1 else base for number in count(1))
@@ -125,7 +131,8 @@ def _fitter(model: object) -> Fitter:
         if model not in FITTERS:
             raise DataError(f'There is no model "{model}". {suggestion(model, FITTERS)}')
         return FITTERS[model]
-    from crashstats.models.estimators import fit_estimator, require_classifier
+    with importing:
+        from crashstats.models.estimators import fit_estimator, require_classifier
 
     require_classifier(model)
     return partial(fit_estimator, model)

@@ -1,9 +1,11 @@
 """A laid-out table and a figure, described once for every output format."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,12 +67,26 @@ class Picture:
 
     caption: str
     alt: str
-    draw: Callable[["Figure"], None]
+    draw: Callable[[Figure], None]
     size: tuple[float, float] = (6.5, 3.5)
     sources: Sequence[str] = ()
 
 
-SUBGROUP = "(Subgroup)"  # the label under this name is the condition that chose the rows
+# Two labels are of no variable: the condition that chose the rows, and what the intervals lack.
+SUBGROUP, INTERVALS = "(Subgroup)", "(Intervals)"
+_INTERVAL_NOTES = {
+    "approximate": "Intervals are approximate: a stated design effect stands in for the design.",
+    "weights-only": "Intervals allow for the weights only. If the sample has strata or clusters, "
+    "they may be much too narrow.",
+}
+
+
+def interval_label(design: Any) -> dict[str, str]:
+    """Return the word that heads the intervals of a design that is not whole."""
+    if design is not None and design.design_effect != 1:
+        return {INTERVALS: "approximate"}
+    weights_only = design is not None and design.weights and not (design.strata or design.clusters)
+    return {INTERVALS: "weights-only"} if weights_only else {}
 
 
 @dataclass(frozen=True)
@@ -92,15 +108,28 @@ class Labels:
         """Return a class of the outcome in words, without saying one name twice."""
         return level if level == self.outcome else f"{self.outcome} = {level}"
 
-    def captioned(self, caption: str) -> str:
-        """Return a caption that states the subgroup, if there is one, in its first sentence."""
-        first, stop, rest = caption.partition(". ")
-        where = self.variables.get(SUBGROUP)
-        return f"{first.rstrip('.')}, where {where}{stop}{rest}" if where else caption
+    def stated_in[Exhibit: (Table, Picture)](self, exhibit: Exhibit) -> Exhibit:
+        """Return a table or a figure that states the subgroup, and what its intervals lack."""
+        first, stop, rest = exhibit.caption.partition(". ")
+        if where := self.variables.get(SUBGROUP):
+            exhibit = replace(exhibit, caption=f"{first.rstrip('.')}, where {where}{stop}{rest}")
+        word = self.variables.get(INTERVALS, "")
+        return _headed(exhibit, word) if word in _INTERVAL_NOTES else exhibit  # type: ignore[return-value]
 
     def with_unit(self, variable: str) -> str:
         unit = self.units.get(variable)
         return f"{self.name(variable)} ({unit})" if unit else self.name(variable)
+
+
+def _headed(exhibit: Table | Picture, word: str) -> Table | Picture:
+    headed = partial(re.sub, r"(?<!nearer )95% (?=CI|[\w' ]{0,20}interval)", f"{word} 95% ")
+    if isinstance(exhibit, Picture):
+        return replace(exhibit, caption=headed(exhibit.caption))
+    columns = [replace(column, label=headed(column.label)) for column in exhibit.columns]
+    notes = list(map(headed, exhibit.notes))
+    if columns != list(exhibit.columns) or notes != list(exhibit.notes):
+        notes.append(_INTERVAL_NOTES[word])
+    return replace(exhibit, columns=columns, notes=notes)
 
 
 MODEL_NAMES = {

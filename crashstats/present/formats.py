@@ -64,7 +64,7 @@ def p_value(value: float | None) -> str:
 
 def span(low: str, high: str, roles: tuple[str, str] = ("conf_low", "conf_high")) -> str:
     """Return two formatted limits as an interval. "to" cannot be taken for a minus sign."""
-    low, high = map(in_role, (low, high), roles)
+    low, high = map(in_role, (low, high), roles, strict=False)
     return low if low == high == MISSING else low + " to " + high
 
 
@@ -74,7 +74,11 @@ def beside(text: str, aside: str) -> str:
 
 
 def interval(low: float, high: float, digits: int = 2) -> str:
-    return span(number(low, digits), number(high, digits))
+    """Return two limits, with up to two more decimals if they would read the same."""
+    for places in range(digits, digits + 3):
+        if (lower := number(low, places)) != (upper := number(high, places)):
+            return span(lower, upper)
+    return MISSING
 
 
 def estimate(value: float, low: float, high: float, digits: int = 2) -> str:

@@ -79,5 +79,6 @@ def _case(findings: Findings[Study], found: Forecast, at: int, to: str) -> dict[
     return {
         "answer": answer,
         "problems": list(problems.dropna()),
+        "excluded": pd.notna(cases.excluded[at]),
         "tables": {table.caption: Markup(floats.raw_table(table, to)) for table in tables},
     }

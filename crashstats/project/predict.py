@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from crashstats.project.scoring import Forecast, forecast, needed
 from crashstats.project.study_file import locate_input, open_study
 from crashstats.results import spreadsheet
 from crashstats.results.manifest import Manifest
+from crashstats.study.excluded import Excluded, excluded, queries_of
 from crashstats.study.new_cases import Seen
 from crashstats.study.schema import Study
 from crashstats.whole_files import write_text
@@ -43,7 +45,8 @@ def predict(
     _check_targets(cases, output, sheets)
     findings = _findings(project, study)
     table = _read(cases, findings.labels, options)
-    found = forecast(findings, table, cases.name)
+    outside = _excluded(cases, findings, options, len(table))
+    found = forecast(findings, table, cases.name, outside.reasons)
     if sheets is not None:
         from crashstats.project.case_sheets import write_case_sheets
 
@@ -59,6 +62,7 @@ def predict(
         stale,
         *_coded(found.seen, table),
         *_summary(found),
+        *(f"Not checked: {what}. Refer such cases yourself." for what in outside.unchecked),
         *written,
     ]
     say("\n".join(filter(None, lines)))
@@ -132,6 +136,30 @@ def _read(cases: Path, labels: Labels, options: dict[str, Any]) -> pd.DataFrame:
     return read_files(files_at(cases), read_options(options), needs)
 
 
+def _excluded(
+    cases: Path, findings: Findings[Study], options: dict[str, Any], rows: int
+) -> Excluded:
+    """Only the columns that the study's queries name are typed, as they were for the study."""
+    study, labels, none = (
+        findings.study,
+        findings.labels.variables,
+        pd.Series(None, range(rows), "str"),
+    )
+    if not (queries := queries_of(study)):
+        return Excluded(none, [])
+    from_file = Needs(sql=folded(" ".join(queries)))
+    labelled = {folded(label) for name, label in labels.items() if from_file.queries(folded(name))}
+    needs = replace(
+        from_file, verbatim=lambda name: not (from_file.queries(name) or name in labelled)
+    )
+    missing = [code for spec in study.inputs.values() for code in spec.missing]
+    try:
+        table = read_files(files_at(cases), read_options({"missing": missing} | options), needs)
+    except DataError as error:
+        return Excluded(none, [f"the study's exclusions. {str(error).rstrip('.')}"])
+    return excluded(study, table, labels)
+
+
 def _beside(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
     """Return the user's columns, then the answers. One of theirs with the same name is marked."""
     taken = set(map(folded, [*answers.columns, *table.columns]))
@@ -146,11 +174,14 @@ def _beside(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
 
 def _summary(found: Forecast) -> list[str]:
     rows = found.cases.of_row
-    referred, unscored = (
-        (found.answers["refer"] == "yes").to_numpy()[rows],
-        ~found.cases.complete[rows],
-    )
+    referred = (found.answers["refer"] == "yes").to_numpy()[rows]
+    outside = found.cases.excluded.iloc[rows]
+    unscored = ~found.cases.complete[rows] & outside.isna().to_numpy()
     lines = [f"Cases: {len(rows):,}. To go to a person: {referred.sum():,}."]
+    lines += [
+        f'Of those, outside the study as "{reason}": {n:,}.'
+        for reason, n in outside.value_counts().items()
+    ]
     if unscored.any():
         lines.append(f"Of those, not scored for a missing or unseen value: {unscored.sum():,}.")
         first = unscored.nonzero()[0][:_NAMED_PROBLEMS]

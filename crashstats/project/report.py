@@ -67,7 +67,7 @@ def _render(
     return {to: future.result() for to, future in rendering.items()}, headline
 
 
-def current_findings(project: Project, study: str) -> "Findings[Study]":
+def current_findings(project: Project, study: str) -> Findings[Study]:
     """Return a study's results, recomputed first if they are out of date."""
     file = open_study(project, *project.studies([study]))
     ran = run_study(project, file, named=False, accept_stored=True)
@@ -76,7 +76,7 @@ def current_findings(project: Project, study: str) -> "Findings[Study]":
     return findings_of(project, file, stored=ran.status is Status.STORED)
 
 
-def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "Findings[Study]":
+def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> Findings[Study]:
     """Return a study's stored results, once they are known to be unaltered."""
     from crashstats.documents.findings import Findings
     from crashstats.results.store import read_frames, result_id
@@ -88,7 +88,7 @@ def findings_of(project: Project, file: StudyFile, *, stored: bool = False) -> "
             f"tables/{file.name} no longer gives its result id {manifest.result_id}, so it was "
             f"edited. Undo that, or supply the inputs and run `crashstats run {file.name}`."
         )
-    return Findings(file.study, manifest, frames, stored)
+    return Findings.of(file.study, manifest, frames, stored)
 
 
 def assemble(
@@ -110,7 +110,7 @@ def assemble(
 
 
 @contextmanager
-def exhibits_of(project: Project, findings: "Findings[Study]") -> Iterator["Contents"]:
+def exhibits_of(project: Project, findings: Findings[Study]) -> Iterator[Contents]:
     """Yield the study's tables and figures. Its own `exhibits` are drawn only if it is trusted."""
     from crashstats.documents.contents import contents
 

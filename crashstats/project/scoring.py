@@ -17,6 +17,7 @@ from crashstats.present.tables.audit import counts_text
 from crashstats.present.tables.cases import main_facts
 from crashstats.scores import triage
 from crashstats.scores.confusion import most_likely
+from crashstats.scores.decisions import advice
 from crashstats.study.new_cases import NewCases, Seen
 from crashstats.study.presets.responsibility import ResponsibilityStudy
 from crashstats.study.schema import Study, Variable
@@ -43,10 +44,15 @@ class Forecast:
         return texts.iloc[self.cases.of_row].reset_index(drop=True)
 
 
-def forecast(findings: Findings[Study], table: pd.DataFrame, source: str) -> Forecast:
-    """Return the answers for a table of cases. One with a missing or unseen value gets none."""
+def forecast(
+    findings: Findings[Study], table: pd.DataFrame, source: str, excluded: pd.Series
+) -> Forecast:
+    """Return the answers for a table of cases.
+
+    One with a missing or unseen value gets none, and nor does one with a reason to be `excluded`.
+    """
     seen = needed(findings)
-    cases = NewCases.of(table, seen, source)
+    cases = NewCases.of(table, seen, source, excluded)
     complete = cases.predictors[cases.complete]
     if isinstance(study := findings.study, ResponsibilityStudy):
         answers, effects = _advice(findings, study, complete)
@@ -132,9 +138,7 @@ def _advice(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     network = Perceptron.from_frames(_stored(findings, "network_"))
     memberships, bands = network.predict_proba(cases), triage.Bands(**study.bands.model_dump())
-    limits = findings["thresholds"].set_index("level")["threshold"]
-    record = findings.rows("decisions", rows=findings["decisions"]["rows"].iloc[-1])
-    answers = triage.advice(memberships, limits, bands, record).set_axis(cases.index)
+    answers = advice(memberships, findings["thresholds"], bands).set_axis(cases.index)
     for place, party in enumerate(study.parties, 1):
         shares = {level: parts.get(party, 0.0) for level, parts in (study.shares or {}).items()}
         answers.insert(place, f"share:{party}", answers["predicted"].map(shares).astype(float))

@@ -1,5 +1,6 @@
 """A folder in which Quarto can render one document with nothing else running in it."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from crashstats.bundle import BUNDLE
 from crashstats.errors import StudyError
 from crashstats.project.folder import CONFIG, Project
 from crashstats.project.study_file import StudyFile
-from crashstats.whole_files import copy_file, drafting
+from crashstats.whole_files import copy_file, drafting, write_text
 
+_REFERENCES = "references.bib"
 _ASSETS = {
     ".bib", ".csl", ".css", ".scss", ".typ", ".html", ".docx", ".lua", ".md",
     ".png", ".jpg", ".jpeg", ".svg", ".pdf",
@@ -51,6 +53,17 @@ def copy_assets(project: Project, folder: Path) -> None:
     for place, path in assets(project).items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         copy_file(path, folder / place)
+    write_text(folder / _REFERENCES, bibliography(folder))
+
+
+def bibliography(reports: Path) -> str:
+    """Return a folder's references, and then any that the bundled documents cite and it lacks."""
+    own, bundled = (
+        (folder / _REFERENCES).read_text("utf-8", "surrogateescape")
+        for folder in (reports, BUNDLE / "reports")
+    )
+    entries = re.findall(r"^(@\w+\{([^,]+),.*?^\}\n)", bundled, re.MULTILINE | re.DOTALL)
+    return own + "".join(f"\n{entry}" for entry, key in entries if f"{{{key}," not in own)
 
 
 def stage(project: Project, scratch: Path) -> Path:

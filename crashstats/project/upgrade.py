@@ -18,6 +18,7 @@ from crashstats.errors import StudyError
 from crashstats.links import require_inside
 from crashstats.project.folder import Project
 from crashstats.project.scaffold import ignore_files, write_all
+from crashstats.project.staging import bibliography
 from crashstats.project.study_file import open_study
 from crashstats.results.manifest import AnalysisRecord, read_manifest, text_sha256, write_manifest
 from crashstats.study.json_schema import json_schema
@@ -33,6 +34,9 @@ _CHECKS = "checks"
 def upgrade(project: Project) -> list[str]:
     """Rewrite what must be, and return the lines that tell of it."""
     files: Files = {"reports/study.schema.json": json_schema(), **ignore_files(project.root, [])}
+    if (references := project.reports / "references.bib").is_file():
+        require_inside(project.root, references)
+        files["reports/references.bib"] = bibliography(project.reports)
     converted = {}
     for name in project.studies():
         text = study_text(project.study_file(name))

@@ -35,9 +35,11 @@ class Version:
             return None
         try:
             text = self.study_file.read_text(encoding="utf-8-sig")
-            findings = Findings(parse_study(text, self.study_file.name), self.manifest, self.frames)
+            findings = Findings.of(
+                parse_study(text, self.study_file.name), self.manifest, self.frames
+            )
             return {n: table for n, table in contents(findings).tables.items() if n != "inputs"}
-        except (CrashstatsError, LookupError, ValueError, TypeError, AttributeError):
+        except CrashstatsError, LookupError, ValueError, TypeError, AttributeError:
             return None  # frames that were edited, or that another release wrote
 
 

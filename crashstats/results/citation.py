@@ -60,11 +60,13 @@ def plain_text(cited: Sequence[Work]) -> str:
 
 
 def bibtex(cited: Sequence[Work]) -> str:
-    return "\n\n".join(map(_bibtex_entry, _keys(cited), cited))
+    return "\n\n".join(map(_bibtex_entry, _keys(cited), cited, strict=False))
 
 
 def csl_json(cited: Sequence[Work]) -> str:
-    return json.dumps(list(map(_csl_item, _keys(cited), cited)), indent=2, ensure_ascii=False)
+    return json.dumps(
+        list(map(_csl_item, _keys(cited), cited, strict=False)), indent=2, ensure_ascii=False
+    )
 
 
 def citation_cff(cited: Sequence[Work]) -> str:

@@ -14,6 +14,6 @@ class Frame:
     A frame that is `private` lists single cases. It goes to an ignored folder, not to `tables/`.
     """
 
-    data: "pd.DataFrame"
+    data: pd.DataFrame
     meaning: str
     private: bool = False

@@ -83,4 +83,4 @@ def _ratio(part: Floats, whole: Floats | float) -> Floats:
 
 
 def _defined_mean(values: Floats) -> Floats:
-    return _ratio(np.nansum(values, axis=-1), np.isfinite(values).sum(axis=-1))
+    return _ratio(np.nansum(values, axis=-1), np.isfinite(values).sum(axis=-1, dtype=float))

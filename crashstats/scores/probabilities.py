@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from crashstats.core.design import Floats, Integers, Mask
+from crashstats.inference.highlights import highlighted_by
+from crashstats.inference.rates import rate
 from crashstats.inference.resamples import Resamples
 from crashstats.scores.confusion import most_likely
 
@@ -13,6 +15,7 @@ Draws = dict[str, Floats]
 
 LEAST_PROBABILITY = 1e-15
 _RESAMPLED_RANKS = 500
+_MEANS = ("nll", "misclassification", "brier", "accuracy")
 _RANGES = {"nll": (0.0, np.inf), "lift": (0.0, 10.0), "brier": (0.0, 2.0), "kappa": (-1.0, 1.0)}
 
 
@@ -44,9 +47,20 @@ def score_range(metric: str) -> tuple[float, float]:
 def score_frame(draws: Mapping[str, Draws], resamples: Resamples) -> pd.DataFrame:
     """Return `model`, `metric`, `estimate`, `conf_low` and `conf_high` for each model's draws."""
     return pd.DataFrame(
-        {"model": model, "metric": metric} | resamples.interval(values, *score_range(metric))
+        {"model": model, "metric": metric} | _interval(metric, values, resamples)
         for model, scores in draws.items()
         for metric, values in scores.items()
+    )
+
+
+def _interval(metric: str, draws: Floats, resamples: Resamples) -> dict[str, float]:
+    """A perfect accuracy never moves in a resample, and has the interval of any other rate."""
+    if metric in ("accuracy", "misclassification") and draws[0].round(12) in (0, 1):
+        every = np.ones(len(resamples.weights), bool)
+        limits = rate(every & bool(draws[0].round()), every, resamples)
+        return {key: limits[key] for key in ("estimate", "conf_low", "conf_high")}
+    return resamples.interval(
+        draws, *score_range(metric), "overall" if metric in _MEANS else "contrasts"
     )
 
 
@@ -54,13 +68,14 @@ def difference_frame(
     draws: Mapping[str, Draws], resamples: Resamples, reference: str
 ) -> pd.DataFrame:
     """Return each other model's scores minus those of `reference`, paired by resample."""
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {"model": model, "reference": reference, "metric": metric}
         | resamples.interval(values - draws[reference][metric])
         for model, scores in draws.items()
         if model != reference
         for metric, values in scores.items()
     )
+    return highlighted_by(frame, "metric") if len(frame) else frame
 
 
 def log_losses(y: Integers, probabilities: Floats) -> Floats:

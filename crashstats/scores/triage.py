@@ -1,4 +1,4 @@
-"""Which cases are clear and which need a person: confidence bands, and conformal sets."""
+"""How sure a network is of each case: confidence bands, and conformal sets."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,11 @@ import pandas as pd
 
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.sample import Sample
-from crashstats.inference.rates import group_rates, rate
+from crashstats.inference.rates import group_rates
 from crashstats.inference.resamples import Resamples
 from crashstats.scores.confusion import most_likely
 
 BANDS = ("match", "reliable", "unclear", "unreliable")
-REFERRALS = ("missing value", "low membership", "other classes possible", "atypical of its class")
-UNTRIED = "no track record"
 _DECIMALS = 9
 
 
@@ -61,44 +59,6 @@ def prediction_sets(memberships: Floats, thresholds: Floats) -> Mask:
     return memberships >= thresholds - 10.0**-_DECIMALS
 
 
-def referrals(memberships: Floats, sets: Mask, bands: Bands, complete: Mask) -> Integers:
-    """Return each case's first reason in `REFERRALS` to go to a person, or −1 if it has none.
-
-    A case is clear if its facts are complete, its band is match or reliable, and its prediction
-    set holds its likeliest class and no other.
-    """
-    own = sets[np.arange(len(sets)), most_likely(memberships)]
-    reasons = [~complete, ~bands.confident(memberships), sets.sum(axis=1) > own, ~own]
-    return np.select(reasons, range(len(REFERRALS)), -1)
-
-
-def advice(
-    memberships: Floats, thresholds: pd.Series, bands: Bands, record: pd.DataFrame
-) -> pd.DataFrame:
-    """Return each complete case's class, band, set, referral and memberships, in words.
-
-    `thresholds` is indexed by class. `record` is the `decisions` on past cases: a class that
-    cleared none of them has no measured accuracy, so it clears no new case.
-    """
-    classes = thresholds.index.to_numpy(object)
-    sets = prediction_sets(memberships, thresholds.to_numpy())
-    reason = referrals(memberships, sets, bands, np.ones(len(sets), bool))
-    tried = np.isin(
-        classes, record.loc[(record["decision"] == "clear") & (record["n"] > 0), "level"].dropna()
-    )
-    reason[(reason < 0) & ~tried[most_likely(memberships)]] = len(REFERRALS)
-    _, first, of_row = np.unique(sets @ 2 ** np.arange(len(classes)), True, True)
-    words = {
-        "predicted": classes[most_likely(memberships)],
-        "refer": np.where(reason < 0, "no", "yes"),
-        "reason": np.array([*REFERRALS, UNTRIED, None])[reason],
-        "band": np.array(BANDS)[bands.of(memberships)],
-        "prediction_set": np.array(["; ".join(classes[row]) for row in sets[first]])[of_row],
-    }
-    numbers = pd.DataFrame(memberships, columns=[f"membership:{name}" for name in classes])
-    return pd.DataFrame(words, dtype="str").join(numbers)
-
-
 def coverage(sample: Sample, sets: Mask, resamples: Resamples) -> pd.DataFrame:
     """Return how often each class's sets hold it, and their mean `size`. The last row is all."""
     y, weights = sample.y, sample.weights
@@ -112,25 +72,6 @@ def coverage(sample: Sample, sets: Mask, resamples: Resamples) -> pd.DataFrame:
         rates = group_rates(held, group, len(levels), resamples)
         parts.append(pd.DataFrame({"level": levels}, dtype="str").join(rates).assign(size=size))
     return pd.concat(parts, ignore_index=True)
-
-
-def decisions(
-    sample: Sample, memberships: Floats, sets: Mask, bands: Bands, resamples: Resamples
-) -> pd.DataFrame:
-    """Return the `share` and the accuracy (`estimate`) of each `decision`, and of each reason.
-
-    Clear cases are also given by the class assigned, in `level`, since a rule that is accurate
-    overall may clear only one class.
-    """
-    reason = referrals(memberships, sets, bands, sample.predictors.notna().all(axis=1).to_numpy())
-    predicted, clear = most_likely(memberships), reason < 0
-    groups: dict[tuple[str, str | None, str | None], Mask] = {("clear", None, None): clear}
-    groups |= {("clear", None, c): clear & (predicted == k) for k, c in enumerate(sample.classes)}
-    groups |= {("refer", None, None): ~clear}
-    groups |= {("refer", text, None): reason == index for index, text in enumerate(REFERRALS)}
-    names = pd.DataFrame(list(groups), columns=["decision", "reason", "level"], dtype="str")
-    right = predicted == sample.y
-    return names.join(pd.DataFrame(rate(right, rows, resamples) for rows in groups.values()))
 
 
 def triage_curve(y: Integers, memberships: Floats, weights: Floats) -> pd.DataFrame:

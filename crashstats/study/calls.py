@@ -1,10 +1,10 @@
 """A study's analyses as calls of public functions, checked before any is made."""
 
+from annotationlib import Format
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from inspect import Parameter, getmembers, isfunction, signature
-from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import pandas as pd
@@ -83,7 +83,7 @@ def methods_of(kind: type) -> dict[str, Callable[..., Any]]:
 
 def keys_of(function: Callable[..., Any]) -> dict[str, Parameter]:
     """Return the parameters that an entry of a study file may set."""
-    parameters = list(signature(function).parameters.values())
+    parameters = list(signature(function, annotation_format=Format.FORWARDREF).parameters.values())
     keys = {
         p.name: p
         for p in parameters
@@ -253,7 +253,7 @@ def _checked(key: str, annotation: Any, value: object) -> Any:
 
 
 def _alternatives(annotation: Any) -> list[Any]:
-    is_union = get_origin(annotation) in (Union, UnionType)
+    is_union = get_origin(annotation) is Union
     return [a for a in get_args(annotation) if a is not type(None)] if is_union else [annotation]
 
 

@@ -22,7 +22,9 @@ def recode_predictors(
     columns = {name: column_of(frame, name, source) for name in variables}
     with naming(source):
         recoded = {name: _recoded(columns[name], spec) for name, spec in variables.items()}
-        return typed_predictors(pd.DataFrame(recoded, copy=False), list(variables))
+        typed = typed_predictors(pd.DataFrame(recoded, copy=False), list(variables))
+    ordered = (name for name, spec in variables.items() if spec.ordered and is_factor(typed[name]))
+    return typed.assign(**{name: typed[name].cat.as_ordered() for name in ordered})
 
 
 def _recoded(column: pd.Series, spec: Variable) -> pd.Series:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from crashstats.analyses.fuse import FuseResult
 from crashstats.core.design import Design, Survey
-from crashstats.core.sample import make_sample
+from crashstats.core.sample import as_factor, make_sample
 from crashstats.data.headers import folded
 from crashstats.errors import StudyError
 from crashstats.present.exhibits import Labels
@@ -142,16 +142,17 @@ def _outcome(
         if out.any():
             n -= int(out.sum())
             steps = steps.then(step, n)
-    return classes, steps
+    return as_factor(classes).cat.as_ordered() if spec.ordered else classes, steps
 
 
 def _design(
     study: Study, cases: pd.DataFrame, steps: Steps, columns: dict[str, pd.Series]
 ) -> Design | None:
     """Return the design of the whole sample, and add its columns, as read, to `columns`."""
-    if study.design is None:
+    if study.design is None or not study.design.is_survey:
         return None
     keys = study.design.model_dump()
+    keys["counts"] = False  # the rows are cases by now
     names: dict[str, str] = {}
     for role in ("weights", "strata", "clusters"):
         if (name := keys[role]) is not None:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from crashstats.core.counts import expanded, refuse_counts_as_weights
+from crashstats.core.design import Design
 from crashstats.data.columns import Needs
-from crashstats.data.headers import folded
+from crashstats.data.headers import find_column, folded
 from crashstats.data.nhtsa import merge_nhtsa
 from crashstats.data.reader import read_files
 from crashstats.data.search import main_files
@@ -27,11 +29,11 @@ class Steps:
     source: str
     excluded: tuple[pd.DataFrame, ...] = ()
 
-    def then(self, step: str, n: int) -> "Steps":
+    def then(self, step: str, n: int) -> Steps:
         """Return these steps and one more, which leaves `n` rows."""
         return replace(self, frame=add_step(self.frame, step, n))
 
-    def leaving_out(self, rows: pd.DataFrame) -> "Steps":
+    def leaving_out(self, rows: pd.DataFrame) -> Steps:
         return replace(self, excluded=(*self.excluded, rows))
 
 
@@ -60,7 +62,7 @@ def read_inputs(
             f"{context.name}.yml has the inputs {listed(study.inputs)}, but no `sql`. Add a "
             "query that says which holds the cases, or that joins them to one row a case."
         )
-    return _excluded(study, frame, steps)
+    return _excluded(study, *_counted(study, frame, steps))
 
 
 def read_input(name: str, study: Study, context: Context) -> pd.DataFrame:
@@ -98,6 +100,20 @@ def _queried(
     for join in answer.joins:
         steps = steps.then(join_step(join.right, join.matched, join.unmatched), n)
     return answer.frame, replace(steps, source=f"{steps.source}, after sql")
+
+
+def _counted(study: Study, frame: pd.DataFrame, steps: Steps) -> tuple[pd.DataFrame, Steps]:
+    """Return a row for each case, if the rows are a table of counts."""
+    if (design := study.design) is None or not (name := design.counts or design.weights):
+        return frame, steps
+    column = find_column(name, frame.columns, steps.source, "design column")
+    if not design.counts:
+        refuse_counts_as_weights(
+            frame, Design(column, design.strata, design.clusters, counts=design.counts)
+        )
+        return frame, steps
+    cases = expanded(frame, column)
+    return cases, steps.then(f"Cases, counting each row as {name} of them", len(cases))
 
 
 def _excluded(study: Study, frame: pd.DataFrame, steps: Steps) -> tuple[pd.DataFrame, Steps]:

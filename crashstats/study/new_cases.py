@@ -48,33 +48,38 @@ class NewCases:
     """The distinct cases in a file, and which of them each row is.
 
     `problems` has a sentence where a value is missing or unseen, and `predictors` is missing there.
+    `excluded` has the reason for which the study would have left a case out, if there is one.
     """
 
     predictors: pd.DataFrame
     problems: pd.DataFrame
     of_row: Integers
+    excluded: pd.Series
 
     @classmethod
-    def of(cls, table: pd.DataFrame, seen: Mapping[str, Seen], source: str) -> Self:
+    def of(
+        cls, table: pd.DataFrame, seen: Mapping[str, Seen], source: str, excluded: pd.Series
+    ) -> Self:
         raw = pd.DataFrame(
             {name: table[column] for name, column in _columns(table, seen, source).items()},
             table.index,
         )
-        patterns = collapse(raw)
+        patterns = collapse(raw, pd.factorize(excluded)[0])
         distinct = raw.iloc[patterns.first].reset_index(drop=True)
         coded = {name: _coded(distinct[name], seen[name]) for name in seen}
         parts = (pd.DataFrame({n: c[i] for n, c in coded.items()}, distinct.index) for i in (0, 1))
-        return cls(next(parts), next(parts), patterns.of_row)
+        reasons = excluded.iloc[patterns.first].reset_index(drop=True)
+        return cls(next(parts), next(parts), patterns.of_row, reasons)
 
     @property
     def complete(self) -> Mask:
-        return np.asarray(self.problems.isna().all(axis=1), bool)
+        return np.asarray(self.problems.isna().all(axis=1) & self.excluded.isna(), bool)
 
     def reasons(self) -> pd.Series:
-        """Return each distinct case's problems as one text, or nothing."""
+        """Return each distinct case's exclusion, or its problems as one text, or nothing."""
         rows = self.problems[~self.complete]
         texts = ["; ".join(t for t in row if isinstance(t, str)) for row in rows.to_numpy(object)]
-        return pd.Series(texts, rows.index, "str").reindex(self.problems.index)
+        return self.excluded.fillna(pd.Series(texts, rows.index, "str"))
 
 
 def _columns(table: pd.DataFrame, seen: Mapping[str, Seen], source: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from crashstats import progress
 from crashstats.analyses.declare import rows_where
+from crashstats.core.unknown import Treatment
 from crashstats.errors import CrashstatsError, StudyError, suggestion
 from crashstats.parallel import run_all
 from crashstats.results.frame import Frame
@@ -155,6 +156,12 @@ class Runner:
         ):
             usual["event"] = None
         parameters = signature(function).parameters
+        if (
+            call.function
+            and "unknown" in parameters
+            and parameters["unknown"].annotation == Treatment
+        ):
+            usual["unknown"] = "auto"
         return {key: value for key, value in usual.items() if key in parameters} | own
 
     def _own(self, call: Call, function: Callable[..., Any], needed: Mapping[str, Any]) -> Any:

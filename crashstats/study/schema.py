@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
 from crashstats.data.codes import Codes, Value
 from crashstats.data.inputs import Input
@@ -24,6 +24,8 @@ class Outcome(Section):
     """Its name in the report."""
     classes: dict[str, Codes] | None = None
     """Each class with the values it covers, in table order."""
+    ordered: bool = False
+    """Whether the `classes` run from least to most, so that they can be ranked."""
     unknown: Codes = []
     """The values that mean "not known". Their rows are left out, and counted."""
     blank: Literal["non-event", "drop"] | None = None
@@ -43,6 +45,8 @@ class Variable(Section):
     """Whether its values are categories or measurements."""
     levels: dict[str, Codes] | None = None
     """Each level with its values or ranges, in table order. The first is the reference."""
+    ordered: bool = False
+    """Whether the levels run from least to most, so that they can be ranked."""
     other: str | None = None
     """A last level for every value that `levels` does not cover. Without it, one is an error."""
     unknown: Codes = []
@@ -58,6 +62,17 @@ class Exclusion(Section):
     """What they are, as the exclusion table should say it."""
 
 
+class DesignEffects(Section):
+    """Factors on the variances of three kinds of estimate."""
+
+    overall: PositiveFloat
+    """For rates, means and totals of all rows."""
+    levels: PositiveFloat
+    """For those within a level or group."""
+    contrasts: PositiveFloat
+    """For ratios, differences, correlations and tests."""
+
+
 class SurveyDesign(Section):
     """How the rows were sampled."""
 
@@ -67,10 +82,16 @@ class SurveyDesign(Section):
     """The column of strata."""
     clusters: str | None = None
     """The column of clusters: sampling units, or the crash id where a crash has several rows."""
-    design_effect: float = Field(1.0, gt=0)
-    """A factor on every variance, for a file that lacks its strata and clusters."""
+    counts: str | Literal[False] | None = None
+    """The column of how many cases each row stands for; or false, if whole weights are not that."""
+    design_effect: PositiveFloat | DesignEffects = 1.0
+    """A factor on variances, or three, for a file that lacks its strata and clusters."""
     lonely: Literal["fail", "adjust", "certainty", "average"] = "fail"
     """The rule for a stratum with one cluster, as in R's `survey.lonely.psu`."""
+
+    @property
+    def is_survey(self) -> bool:
+        return not self.counts or bool(self.model_dump(exclude={"counts"}, exclude_defaults=True))
 
 
 class Analysis(Section):

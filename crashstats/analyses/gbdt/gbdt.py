@@ -18,6 +18,7 @@ from crashstats.models.boosting.ensemble import Ensemble
 from crashstats.models.boosting.explanation import Explanation
 from crashstats.present.figures import boosting as figures
 from crashstats.present.figures import theme
+from crashstats.present.figures.pairs import pairs_figure, surfaces_figure
 from crashstats.present.tables.boosting import importance_table
 
 if TYPE_CHECKING:
@@ -41,9 +42,8 @@ class GbdtResult(Result):
         if not isinstance(model, Ensemble):
             raise DataError('"gbdt" is not among the models that were compared. Add it.')
         settings = Boosting.given(compared.settings.get("gbdt"), "gbdt").model_dump()
-        steps = compared.steps.model_dump(include={"undersample", "smote"})
         rows = compared.prepared.cleaned, split.test
-        explanation = Explanation(model, *rows, split.seed, settings, steps)
+        explanation = Explanation(model, *rows, split.seed, settings)
         return cls(compared, explanation, view=_VIEW, **split.shown())
 
     def tidy(self) -> pd.DataFrame:
@@ -55,8 +55,12 @@ class GbdtResult(Result):
         return super().frames() | {name: frame.copy for name, frame in trees.items()}
 
     def importance(self) -> pd.DataFrame:
-        """Return each variable's share of split gain, and the rise in test NLL when permuted."""
+        """Return each variable's shares of gain and splits, and the rise in NLL when permuted."""
         return self._importance.copy()
+
+    def level_importance(self) -> pd.DataFrame:
+        """Return each single level's shares of the gain and of the splits."""
+        return self.explanation.level_importance()
 
     def glance(self) -> pd.DataFrame:
         """Return the numbers of rows and trees, and the test scores."""
@@ -120,13 +124,16 @@ class GbdtResult(Result):
         steps = Preparation.given(preparation, "preparation")
         return other_protocols(self.compared, self.explanation, steps, coding)
 
-    def plot(self, *variables: str) -> "Figure":
-        """Return the importance chart, or the partial dependence on one variable or on a pair."""
+    def plot(self, *variables: str, surface: bool = False) -> Figure:
+        """Return the importance chart, or the partial dependence on one variable or on a pair.
+
+        A pair is drawn as a heat map, or as a `surface`.
+        """
         if not variables:
             return super().plot()
         frame = self.dependence(*variables)
         if len(variables) == 2:
-            return theme.drawn(figures.pairs_figure(frame, self.labels))
+            return theme.drawn((surfaces_figure if surface else pairs_figure)(frame, self.labels))
         return theme.drawn(figures.dependence_figure(frame, variables, self.labels))
 
     def predict(self, data: pd.DataFrame) -> pd.Series | pd.DataFrame:

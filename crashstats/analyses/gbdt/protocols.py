@@ -1,7 +1,7 @@
 """Boosting under other protocols, scored on the same untouched test rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,10 +12,11 @@ from crashstats.analyses.holdout import Holdout
 from crashstats.analyses.result import PLAIN, Result
 from crashstats.analyses.settings import Preparation
 from crashstats.core.design import Floats
-from crashstats.core.sample import typed_predictors
+from crashstats.core.sample import is_factor, typed_predictors
 from crashstats.models.boosting.explanation import Explanation
 from crashstats.models.training.comparison import compare, predictions
-from crashstats.parallel import run_all
+from crashstats.models.training.preparation import Prepared, prepare
+from crashstats.parallel import importing, run_all
 from crashstats.seeds import step_seed
 
 _DIFFERENCE = {
@@ -49,9 +50,10 @@ def other_protocols(
     whole = split.with_predictors(split.sample.predictors)
     screened = whole.kept != split.kept
     jobs = [partial(run, "unscreened", whole, default.steps, None)] * screened
-    jobs.append(
-        partial(run, "prepared", whole, tried, None if screened else explained.model.rounds)
-    )
+    trees = None if screened else explained.model.rounds
+    jobs.append(partial(run, "prepared", whole, tried, trees))
+    if tried.smote and any(is_factor(column) for _, column in whole.sample.predictors.items()):
+        jobs.append(partial(_on_codes, explained.settings, whole, tried, trees))
     if coding is not None:
         recoded = split.with_predictors(
             typed_predictors(coding.loc[split.rows.index], list(coding))
@@ -62,7 +64,7 @@ def other_protocols(
     predicted = {"default": default.comparison.probabilities["gbdt"]}
     predicted |= {name: p for named, _ in runs for name, p in named.items()}
     comparison = compare(split.test, predicted, seed=split.seed)
-    differences = comparison.differences("default").drop(columns="reference")
+    differences = comparison.differences("default").drop(columns=["reference", "caution"])
     scores = comparison.scores().merge(
         differences.rename(columns=_DIFFERENCE), "left", ["model", "metric"]
     )
@@ -72,12 +74,38 @@ def other_protocols(
     )
 
 
+def _on_codes(
+    settings: Mapping[str, Any], split: Holdout, steps: Preparation, trees: int | None
+) -> tuple[dict[str, Floats], dict[str, object]]:
+    """Balance with plain SMOTE, which interpolates a factor's codes as if they were numbers."""
+    clean = split.prepared(steps.model_copy(update={"undersample": False, "smote": False}))
+    rows = pd.concat([clean.cleaned.predictors, split.test.predictors.fillna(clean.fills)])
+    codes = rows.apply(lambda c: c.cat.codes.mask(c.isna()).astype(float) if is_factor(c) else c)
+    train, test = codes.iloc[: len(clean.cleaned)], codes.iloc[len(clean.cleaned) :]
+    balancing = steps.model_dump(include={"undersample", "smote"})
+    coded = replace(clean.cleaned, predictors=train)
+    prepared = prepare(coded, seed=step_seed(split.seed, "prepare"), **balancing)
+    return _fitted(settings, "codes", split, prepared, test, trees)
+
+
 def _run(
     settings: Mapping[str, Any], name: str, split: Holdout, steps: Preparation, trees: int | None
 ) -> tuple[dict[str, Floats], dict[str, object]]:
-    from crashstats.models.boosting.fit import count_trees, fit_gbdt
+    return _fitted(settings, name, split, split.prepared(steps), split.test.predictors, trees)
 
-    prepared, seed = split.prepared(steps), step_seed(split.seed, "gbdt")
+
+def _fitted(
+    settings: Mapping[str, Any],
+    name: str,
+    split: Holdout,
+    prepared: Prepared,
+    test: pd.DataFrame,
+    trees: int | None,
+) -> tuple[dict[str, Floats], dict[str, object]]:
+    with importing:
+        from crashstats.models.boosting.fit import count_trees, fit_gbdt
+
+    seed = step_seed(split.seed, "gbdt")
     trees = trees or count_trees(prepared.cleaned, seed=seed, **settings)
     model = fit_gbdt(prepared.balanced, seed=seed, **{**settings, "trees": trees})
     models = {name: prepared.adapted(model)}
@@ -91,4 +119,4 @@ def _run(
         "events": last_class_size(prepared.balanced),
         "trees": model.rounds,
     }
-    return predictions(models, split.test.predictors), fitted
+    return predictions(models, test), fitted

@@ -15,7 +15,7 @@ from crashstats.analyses.mlp import referral
 from crashstats.analyses.mlp.audit import LabelAudit
 from crashstats.analyses.mlp.networks import Networks
 from crashstats.analyses.result import Frames, Names, Result, View
-from crashstats.analyses.settings import Relabelling
+from crashstats.analyses.settings import Relabelling, Transfer
 from crashstats.core.design import Design, Floats
 from crashstats.core.new_rows import typed_like
 from crashstats.core.sample import Sample, make_sample
@@ -31,7 +31,7 @@ from crashstats.models.training.importance import permutation_importance
 from crashstats.present.figures import classes as figures
 from crashstats.present.figures import theme
 from crashstats.present.tables.classes import class_scores_table
-from crashstats.scores import class_scores, triage
+from crashstats.scores import class_scores, decisions, triage
 from crashstats.seeds import step_seed
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class MlpResult(LabelAudit, Result):
         return self._alone.tidy()
 
     def hidden_sizes(self) -> pd.DataFrame | None:
-        """Return the five-fold scores of each hidden size, if there were several."""
+        """Return the five-fold scores of each shape of network, if there were several."""
         return self.networks.settled[1]
 
     def class_scores(self, retrained: bool = False) -> pd.DataFrame:
@@ -118,12 +118,12 @@ class MlpResult(LabelAudit, Result):
         )
 
     def decisions(self, cross_validated: bool | None = False) -> pd.DataFrame:
-        """Return the share of rows that are clear or referred, and the accuracy in each."""
-        bands = self.networks.bands
-        return self._by_trial(
-            lambda t: triage.decisions(t.sample, t.memberships, t.sets, bands, t.resamples),
-            cross_validated,
-        )
+        """Return the share of rows that are decided or referred, and the accuracy in each."""
+        return self._by_trial(lambda t: t.decisions(self.networks.accuracy), cross_validated)
+
+    def trade(self, cross_validated: bool | None = False) -> pd.DataFrame:
+        """Return the share decided, and its accuracy, had the rule asked for another `accuracy`."""
+        return self._by_trial(referral.Trial.trade, cross_validated)
 
     def triage_curve(self, cross_validated: bool | None = False) -> pd.DataFrame:
         """Return the accuracy against the share of rows that are decided."""
@@ -144,14 +144,19 @@ class MlpResult(LabelAudit, Result):
         return usual_values(self.networks.split.train)
 
     def thresholds(self) -> pd.DataFrame:
-        """Return the membership from which each class enters a prediction set."""
-        train = self.networks.split.train
-        sizes = np.bincount(train.y, minlength=len(train.classes))
-        return pd.DataFrame(
-            {"level": train.classes, "n": sizes, "threshold": self.networks.deciding.thresholds}
-        )
+        """Return the memberships from which each class enters a set, and is decided."""
+        train, model = self.networks.split.train, self.networks.deciding
+        limits = {
+            "level": train.classes,
+            "n": np.bincount(train.y, minlength=len(train.classes)),
+            "threshold": model.thresholds,
+            "decide_from": decisions.decision_thresholds(
+                train, model.held_out, self.networks.accuracy
+            ),
+        }
+        return pd.DataFrame(limits)
 
-    def plot(self, kind: str = "roc") -> "Figure":
+    def plot(self, kind: str = "roc") -> Figure:
         """Return the "roc" curves, the "triage" curve, or each variable's "influence"."""
         if kind not in (kinds := ("roc", "triage", "influence")):
             raise DataError(f'There is no plot "{kind}". {suggestion(kind, kinds)}')
@@ -169,10 +174,9 @@ class MlpResult(LabelAudit, Result):
         networks, predictors = self.networks, typed_like(self.networks.split.train.predictors, data)
         complete = predictors.notna().all(axis=1)
         memberships = networks.deciding.network.predict_proba(predictors[complete])
-        thresholds = self.thresholds().set_index("level")["threshold"]
-        advice = triage.advice(memberships, thresholds, networks.bands, self.decisions())
+        advice = decisions.advice(memberships, self.thresholds(), networks.bands)
         advice = advice.set_axis(np.flatnonzero(complete)).reindex(predictors.index)
-        advice.loc[~complete, "reason"] = triage.REFERRALS[0]
+        advice.loc[~complete, "reason"] = decisions.REFERRALS[0]
         return advice.assign(refer=advice["reason"].notna()).set_axis(data.index)
 
     def _by_network(
@@ -212,10 +216,13 @@ def mlp(
     design: Design | None = None,
     test_share: float = 0.25,
     hidden: int | Sequence[int] = 5,
+    layers: int | Sequence[int] = 1,
+    transfer: Transfer | Sequence[Transfer] = "logistic",
     penalty: float | None = None,
     restarts: int = 3,
     resampling: Resampling | None = None,
     coverage: float = 0.9,
+    accuracy: float = 0.9,
     bands: tuple[float, float, float] = (0.85, 0.75, 0.60),
     relabelling: Relabelling | None = None,
     keep_leaking: Sequence[str] = (),
@@ -225,21 +232,24 @@ def mlp(
 ) -> MlpResult:
     """Return the perceptron of Moreno-Sanfélix et al. (2026), with conformal prediction sets.
 
-    Without `event`, every class is kept. Given several `hidden` sizes, cross-validation within the
-    training rows chooses one. `resampling` is "smote" or "adasyn". `bands` are the limits of a
-    match, a reliable row and an unclear one. `relabelling` sets how the methods that retrain do
-    so. The rows are split and screened as by `holdout`.
+    Without `event`, every class is kept. Given several `hidden` sizes, numbers of `layers` or
+    `transfer` functions, cross-validation within the training rows chooses among them. A class is
+    decided from the membership at which it is shown to reach `accuracy`. `resampling` is "smote" or
+    "adasyn". `bands` are the limits of a match, a reliable row and an unclear one. `relabelling`
+    sets how the methods that retrain do so. The rows are split and screened as by `holdout`.
     """
-    if not 0.5 <= coverage < 1:
-        raise DataError(f"coverage is {coverage}. It must be from 0.5 to below 1, such as 0.9.")
+    for name, share in {"coverage": coverage, "accuracy": accuracy}.items():
+        if not 0.5 <= share < 1:
+            raise DataError(f"{name} is {share}. It must be from 0.5 to below 1, such as 0.9.")
     if len(bands) != 3 or not 1 > bands[0] > bands[1] > bands[2] > 0:
         raise DataError(f"bands is {bands}. Give three falling limits, such as (0.85, 0.75, 0.6).")
-    shape = Hyperparameters(np.atleast_1d(hidden).tolist(), penalty, restarts, resampling)
+    sizes, depths, functions = (np.atleast_1d(one).tolist() for one in (hidden, layers, transfer))
+    shape = Hyperparameters(sizes, penalty, restarts, resampling, depths, functions)
     check_class_sizes(make_sample(data, outcome, [], event=event))
     rows = {"event": event, "design": design, "test_share": test_share, "seed": seed}
     names = {"keep_leaking": keep_leaking, "labels": labels, "units": units}
     split = holdout(data, outcome, variables, **rows, **names).announced()
     keys = Relabelling.given(relabelling, "relabelling")
-    networks = Networks(split, shape, coverage, triage.Bands(*bands), keys)
+    networks = Networks(split, shape, coverage, accuracy, triage.Bands(*bands), keys)
     networks.deciding  # noqa: B018  (fitted now, so that a bad setting is an error here)
     return MlpResult(networks, view=_VIEW, **split.shown())

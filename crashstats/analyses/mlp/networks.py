@@ -33,6 +33,7 @@ class Networks:
     split: Holdout
     hyperparameters: Hyperparameters
     coverage: float
+    accuracy: float
     bands: Bands
     relabelling: Relabelling
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from crashstats.analyses.settings import CartSettings
 from crashstats.analyses.spacing.scenarios import Fitted
+from crashstats.inference.highlights import highlighted
 from crashstats.inference.resamples import Resamples
 from crashstats.models.cart.growing import Limits
 from crashstats.models.cart.stability import held_out_rates, return_rates
@@ -18,7 +19,7 @@ def leaf_evidence(fitted: Fitted, cart: CartSettings, seed: int, resamples: int)
     """Return each leaf with its training and held-out severe rates.
 
     With `resamples` it also has how often its rule `returns`. A rule is `stable` if that is at
-    least half of the time, and its held-out interval lies on its own side of the overall rate.
+    least half of the time, and its held-out rate is a highlight, on its own side of the rest.
     """
     tree, scenario = fitted.tree, fitted.scenario
     leaves = tree.nodes.loc[tree.nodes.leaf, ["node", "predicted", "n"]]
@@ -31,11 +32,14 @@ def leaf_evidence(fitted: Fitted, cart: CartSettings, seed: int, resamples: int)
         drawn = Resamples.draw(scenario.train, own_seed, resamples)
         limits = Limits(cart.min_leaf, cart.max_depth)
         leaves["returns"] = return_rates(tree, scenario.train, limits, drawn)
-    severe = leaves.predicted == tree.classes[-1]
-    confirmed = np.where(
-        severe, leaves.conf_low > leaves.overall, leaves.conf_high < leaves.overall
-    )
-    return leaves.assign(stable=confirmed & (leaves.returns >= LEAST_RETURN))
+    return stable_rules(leaves, tree.classes[-1])
+
+
+def stable_rules(leaves: pd.DataFrame, severe: str) -> pd.DataFrame:
+    on_its_side = (leaves.predicted == severe) == (leaves.estimate > leaves.overall)
+    leaves = highlighted(leaves)
+    stable = leaves.highlight & on_its_side & (leaves.returns >= LEAST_RETURN)
+    return leaves.assign(stable=stable, highlight=stable)
 
 
 def recurring_rules(rules: pd.DataFrame, leaves: pd.DataFrame, severe: str) -> pd.DataFrame:

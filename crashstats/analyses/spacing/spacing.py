@@ -16,7 +16,14 @@ from crashstats.analyses.holdout import Holdout, held_out
 from crashstats.analyses.result import Names, Result, View, labelled
 from crashstats.analyses.settings import CartSettings
 from crashstats.analyses.spacing.rules import leaf_evidence, recurring_rules
-from crashstats.analyses.spacing.scenarios import Fitted, Scenario, fit_scenario, scenario_row
+from crashstats.analyses.spacing.scenarios import (
+    Fitted,
+    Scenario,
+    fit_scenario,
+    scenario_row,
+    spacing_differences,
+    with_skill,
+)
 from crashstats.core.design import Design, Floats
 from crashstats.core.sample import make_sample, require_event, typed_predictors
 from crashstats.core.stacking import stacked
@@ -62,7 +69,14 @@ class SpacingResult(Result):
 
     def scores(self) -> pd.DataFrame:
         """Return the held-out scores of each tree, and of always and never answering severe."""
-        return self._each(lambda fit: fit.scores)
+        return with_skill(self._each(lambda fit: fit.scores))
+
+    def differences(self) -> pd.DataFrame:
+        """Return each spacing's scores minus those of the best, with paired intervals."""
+        split = self.split
+        return spacing_differences(
+            self.fits, split.test, self.distance_m[split.sides[1]], split.seed
+        )
 
     def importance(self) -> pd.DataFrame:
         """Return each variable's share, out of 100, of each tree's fall in Gini impurity."""
@@ -136,7 +150,7 @@ class SpacingResult(Result):
             matched.append(int((near.to_numpy() & inside).sum()))
         jobs = [partial(fit_scenario, one, self.cart, self.split.seed) for one in scenarios]
         fits = [self.fits[metres], *run_all(jobs, "Trying other windows")]
-        parts = map(self._window_scores, windows, fits, matched)
+        parts = map(self._window_scores, windows, fits, matched, strict=False)
         return pd.concat(parts, ignore_index=True)
 
     def _window_scores(self, keys: Traffic, fit: Fitted, matched: int) -> pd.DataFrame:
@@ -215,7 +229,8 @@ def spacing(
     metres, keys = split.column(distance).to_numpy(float), CartSettings.given(cart, "cart")
     scenarios = [_scenario(split, metres <= one, one) for one in sorted(set(spacings_m))]
     _require_enough(scenarios[-1], fewest_events)
-    jobs = [partial(fit_scenario, s, keys, seed) for s in scenarios if s.is_enough(fewest_events)]
+    enough = [one for one in scenarios if one.is_enough(fewest_events)]
+    jobs = [partial(fit_scenario, one, keys, seed, one is enough[-1]) for one in enough]
     fits = {fit.scenario.spacing_m: fit for fit in run_all(jobs, "Growing a tree for each spacing")}
     shown = sorted({*trees_m, max(fits)} & fits.keys())
     about = split.shown()

@@ -72,7 +72,7 @@ def write(folder: Path) -> None:
 
 def _shuffled(counts: dict[int, int], size: int, *step: str) -> np.ndarray:
     values = np.repeat([*counts, np.nan], [*counts.values(), size - sum(counts.values())])
-    return values.take(_order(size, *step))
+    return np.asarray(values.take(_order(size, *step)))
 
 
 def _order(size: int, *step: str) -> np.ndarray:

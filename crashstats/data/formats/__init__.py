@@ -96,7 +96,7 @@ def _unread(content: Content, what: str = "") -> DataError:
 def naming_damage(content: Content) -> Iterator[None]:
     try:
         yield
-    except (CrashstatsError, MemoryError):
+    except CrashstatsError, MemoryError:
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
         cause = str(error).partition("\n")[0].rstrip(".")

@@ -12,7 +12,7 @@ class Candidate:
     cells: int
     columns: Sequence[str]
 
-    def is_like(self, other: "Candidate") -> bool:
+    def is_like(self, other: Candidate) -> bool:
         own, theirs = ({folded(name) for name in one.columns} - {""} for one in (self, other))
         return 2 * len(own & theirs) > max(len(own), len(theirs))
 

@@ -38,7 +38,7 @@ def read(content: Content, options: ReadOptions) -> RawTable:
         with warnings.catch_warnings(action="ignore"):
             parsed = parse_data(data, extension=content.suffix)
             found = convert(parsed, classes, default_encoding=options.encoding or "utf-8")
-    except (NotImplementedError, ValueError, AssertionError, TypeError):
+    except NotImplementedError, ValueError, AssertionError, TypeError:
         raise DataError(
             f"{content.name} is damaged, or holds more than data, such as functions or fitted "
             "models. In R, save the data frame alone, with saveRDS()."

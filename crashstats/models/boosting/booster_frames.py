@@ -29,7 +29,7 @@ _SPLIT_TYPES = {
 
 
 def booster_frames(
-    booster: "Booster", start: Floats, predictors: pd.DataFrame
+    booster: Booster, start: Floats, predictors: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Return the variables, splits and leaves. `start` is added to each output's first tree."""
     reader = _Reader(predictors)

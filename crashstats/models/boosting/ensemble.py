@@ -57,7 +57,7 @@ class Ensemble:
         return {name: list(levels.dropna()) for name, levels in by_variable}
 
     @cached_property
-    def booster(self) -> "Booster":
+    def booster(self) -> Booster:
         """LightGBM's model of these trees, which takes the rows of `matrix`.
 
         It is loaded from the frames, so a fresh model and a stored one predict by one route. The
@@ -99,6 +99,11 @@ class Ensemble:
         gains = self.splits.groupby("variable")["gain"].sum()
         gains = gains.reindex(list(self.levels), fill_value=0)
         return np.asarray(gains / (gains.sum() or 1), dtype=float)
+
+    def split_shares(self) -> Floats:
+        """Return each variable's share of the number of splits (Han et al. 2025)."""
+        counts = self.splits["variable"].value_counts().reindex(list(self.levels), fill_value=0)
+        return np.asarray(counts / (counts.sum() or 1), dtype=float)
 
 
 def level_codes(column: pd.Series, levels: list[str]) -> Integers:

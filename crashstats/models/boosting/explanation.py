@@ -1,47 +1,37 @@
-"""What boosted trees have learned, as tidy frames with intervals."""
+"""What boosted trees have learned, as tidy frames."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from crashstats.core.design import Floats
 from crashstats.core.sample import Sample, is_factor
 from crashstats.core.stacking import stacked
 from crashstats.errors import DataError, listed
-from crashstats.inference.resamples import Resamples, cluster_numbers, design_effect
-from crashstats.inference.wald import critical_value
+from crashstats.inference.resamples import Resamples
 from crashstats.models.boosting.dependence import Dependence
 from crashstats.models.boosting.ensemble import Ensemble, centred
 from crashstats.models.boosting.grids import Grid, contrasts
 from crashstats.models.counted import Counted
-from crashstats.models.registry import FITTERS
 from crashstats.models.training.importance import permutation_importance, strongest_first
-from crashstats.models.training.preparation import prepare
-from crashstats.parallel import run_all
 from crashstats.seeds import step_seed
 
-REFITS = 20
-_MOST_REFIT_ROWS = 50_000
 _MOST_SHAP_ROWS = 20_000
-_FEWEST_FOR_INTERVAL = 30
 _CURVE_POINTS, _PAIR_POINTS, _PAIR_LEVELS = 25, 7, 10
 _LIMITS = ["estimate", "conf_low", "conf_high"]
-_Contrast = tuple[pd.Series, pd.Series, Floats]
-_Measure = Callable[[Dependence], dict[str, Floats]]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """A model, its rows, and the keywords of `fit_gbdt` and `prepare` that refit it.
+    """A model and its rows, with the `settings` that it was fitted under.
 
-    Intervals come from 20 refits, each on a random half of the training clusters, whose spread
-    matches that of a fit to all of them (Shao and Wu 1989). They show how stable the model is.
-    They do not allow for its shrinkage towards no effect.
+    Only permutation importance has intervals. The rest describes the model, which shrinks every
+    effect towards none, so an interval around it would miss the truth.
     """
 
     model: Ensemble
@@ -49,15 +39,57 @@ class Explanation:
     test: Sample
     seed: int
     settings: Mapping[str, Any]
-    preparation: Mapping[str, Any]
 
     def importance(self) -> pd.DataFrame:
-        """Return each variable's share of split gain and permutation importance, by `metric`."""
-        gain = self._limits("gain").clip(0, 1).assign(variable=self.train.variables)
-        resamples = Resamples.draw(self.test, step_seed(self.seed, "resamples"))
-        permuted = permutation_importance(self.model, self.test, resamples, seed=self.seed)
-        both = [strongest_first(gain).assign(metric="gain"), permuted.assign(metric="permutation")]
-        return pd.concat(both, ignore_index=True)[["variable", "metric", *_LIMITS]]
+        """Return each variable's shares of "gain" and of "splits", and its "permutation" rise."""
+        names, resamples = (
+            self.train.variables,
+            Resamples.draw(self.test, step_seed(self.seed, "resamples")),
+        )
+        shares = {"gain": self.model.gain_shares(), "splits": self.model.split_shares()}
+        parts = {
+            metric: strongest_first(
+                pd.DataFrame({"variable": names, "estimate": own, "highlight": False})
+            )
+            for metric, own in shares.items()
+        }
+        parts["permutation"] = permutation_importance(
+            self.model, self.test, resamples, seed=self.seed
+        )
+        return stacked(parts, "metric")[["variable", "metric", *_LIMITS, "highlight"]]
+
+    def level_importance(self) -> pd.DataFrame:
+        """Return each level's share of all gain, as `estimate`, and of all `splits`.
+
+        A split is shared equally among the levels on the side that has fewer of them, or on both
+        if they are as many. So a factor's levels add up to its own share.
+        """
+        splits, frames = self.model.splits, {}
+        for name in (name for name, levels in self.model.levels.items() if levels):
+            points = self._grids[name].points.query("n > 0")
+            own = splits[splits["variable"] == name]
+            left = np.array(
+                [
+                    np.where(
+                        points["role"] == "unknown",
+                        goes_left,
+                        points["level"].isin(json.loads(levels)),
+                    )
+                    for levels, goes_left in zip(
+                        own["left_levels"], own["unknown_left"], strict=True
+                    )
+                ]
+            ).reshape(len(own), len(points))
+            balance = np.sign(2 * left.sum(axis=1, keepdims=True) - len(points))
+            parted = left != (balance > 0)
+            parted |= (balance == 0) | ~parted.any(axis=1, keepdims=True)
+            parts = parted / parted.sum(axis=1, keepdims=True)
+            frames[name] = points[["level", "n"]].assign(
+                estimate=own["gain"].to_numpy() @ parts / (splits["gain"].sum() or 1),
+                splits=parts.sum(axis=0) / max(len(splits), 1),
+            )
+        none = pd.DataFrame(columns=["variable", "level", "n", "estimate", "splits"])
+        return strongest_first(stacked(frames, "variable")) if frames else none
 
     def shap(self) -> pd.DataFrame:
         """Return each `variable`'s weighted mean absolute SHAP value on each `outcome`'s score.
@@ -85,24 +117,27 @@ class Explanation:
         """
         points = stacked({name: grid.points for name, grid in self._grids.items()}, "variable")
         points = points.merge(pd.DataFrame({"outcome": self._outcomes}), how="cross")
-        frame = points.join(_trusted(self._limits("dependence"), points["n"]))
+        scores = [self._dependence.single(grid.values) for grid in self._grids.values()]
+        frame = points.assign(estimate=np.concatenate(scores, axis=None))
         if self.model.outputs == 1:
             frame["half_log_odds"] = frame["estimate"] / 2
-        return frame[frame["n"] > 0].drop(columns="std_error").reset_index(drop=True)
+        return frame[frame["n"] > 0].reset_index(drop=True)
 
     def odds_ratios(self) -> pd.DataFrame:
-        """Return exp of the differences in dependence. `std_error` is on the log scale."""
+        """Return exp of the differences in dependence."""
         self._require_two_classes("Odds ratios")
-        rows = stacked(self._contrasts, "variable")
-        limits = _trusted(self._limits("contrasts"), rows["fewest"])
-        limits.loc[limits["estimate"] == 0, ["std_error", "conf_low", "conf_high"]] = np.nan
-        limits[_LIMITS] = np.exp(limits[_LIMITS].clip(-700, 700))
-        frame = rows[["variable", "level", "role", "n", "status"]].join(limits)
-        versus, outcome = self.train.classes
-        frame = frame.assign(model="gbdt", outcome=outcome, versus=versus)
-        frame = frame.assign(method="Partial dependence, half-sample refits")
+        single, logs = self._dependence.single, []
+        for name, own in self._contrasts.items():
+            at, against = (single(own[key].rename(name))[:, 0] for key in ("at", "against"))
+            logs.append((at - against) / own["step"].to_numpy())
+        rows, (versus, outcome) = stacked(self._contrasts, "variable"), self.train.classes
+        ratios = np.exp(np.concatenate(logs).round(12).clip(-700, 700))
+        frame = rows.assign(
+            model="gbdt", outcome=outcome, versus=versus, method="Partial dependence"
+        )
+        frame["estimate"] = np.where(rows["fewest"] > 0, ratios, np.nan)
         first = ["model", "variable", "level", "role", "outcome", "versus", "n"]
-        return frame[[*first, "estimate", "std_error", "conf_low", "conf_high", "method", "status"]]
+        return frame[[*first, "estimate", "method", "status"]]
 
     @cached_property
     def interactions(self) -> pd.DataFrame:
@@ -165,71 +200,6 @@ class Explanation:
             for name, column in self.train.predictors.items()
         }
 
-    @property
-    def _measure(self) -> _Measure:
-        compared = [
-            (rows["at"].rename(name), rows["against"].rename(name), rows["step"].to_numpy())
-            for name, rows in self._contrasts.items()
-        ]
-        return partial(_measures, [grid.values for grid in self._grids.values()], compared)
-
-    @cached_property
-    def _measured(self) -> tuple[dict[str, Floats], list[dict[str, Floats]], float]:
-        """Return the model's measures, each refit's, and the ratio of their variances."""
-        measure = self._measure
-        cluster = cluster_numbers(self.train)
-        clusters = int(cluster.max()) + 1
-        affordable = max(30, clusters * _MOST_REFIT_ROWS // len(self.train))
-        taken = min(clusters // 2, affordable)
-        settings = {**self.settings, "trees": self.model.rounds}
-        jobs = []
-        for index in range(REFITS):
-            seed = step_seed(self.seed, "refit", index)
-            chosen = np.zeros(clusters, bool)
-            chosen[np.random.default_rng(seed).choice(clusters, taken, replace=False)] = True
-            part = self.train.take(chosen[cluster])
-            if np.bincount(part.y, part.weights, len(part.classes)).all():
-                jobs.append(partial(_refit, part, seed, settings, self.preparation, measure))
-        ratio = design_effect(self.train) * taken / (clusters - taken)
-        return measure(self._dependence), run_all(jobs, "Refitting on half-samples"), ratio
-
-    def _limits(self, name: str) -> pd.DataFrame:
-        whole, refits, ratio = self._measured
-        estimate, error = whole[name], np.full(len(whole[name]), np.nan)
-        if len(refits) > 1:
-            error = np.sqrt(ratio * np.var([refit[name] for refit in refits], axis=0, ddof=1))
-            error[error < 1e-9] = np.nan  # no refit used it, which is no evidence of precision
-        half = critical_value(len(refits) - 1) * error
-        limits = {"conf_low": estimate - half, "conf_high": estimate + half}
-        return pd.DataFrame({"estimate": estimate, "std_error": error} | limits)
-
-
-def _refit(
-    part: Sample,
-    seed: int,
-    settings: Mapping[str, Any],
-    steps: Mapping[str, Any],
-    measure: _Measure,
-) -> dict[str, Floats]:
-    prepared = prepare(part, seed=seed, **steps)
-    model = FITTERS["gbdt"](prepared.balanced, seed=seed, **settings)
-    assert isinstance(model, Ensemble)
-    return measure(Dependence(prepared.folded_into(model), part))
-
-
-def _measures(
-    values: list[pd.Series], compared: list[_Contrast], dependence: Dependence
-) -> dict[str, Floats]:
-    differences = [
-        (dependence.single(at) - dependence.single(against))[:, 0] / step
-        for at, against, step in compared
-    ]
-    return {
-        "gain": dependence.model.gain_shares(),
-        "dependence": np.concatenate([dependence.single(one) for one in values], axis=None),
-        "contrasts": np.concatenate(differences).round(12),
-    }
-
 
 def _reference(train: pd.Series, test: pd.Series) -> str | None:
     """Return the first level that has rows, as the logistic models do."""
@@ -237,9 +207,3 @@ def _reference(train: pd.Series, test: pd.Series) -> str | None:
         return None
     present = train.value_counts(sort=False) + test.value_counts(sort=False)
     return next(iter(present.index[present > 0]), None)
-
-
-def _trusted(limits: pd.DataFrame, rows: pd.Series) -> pd.DataFrame:
-    """Drop intervals where refits have too few rows to split on, and estimates with no rows."""
-    limits.loc[rows < _FEWEST_FOR_INTERVAL, ["std_error", "conf_low", "conf_high"]] = np.nan
-    return limits.where(rows > 0, axis=0)

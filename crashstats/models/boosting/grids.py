@@ -42,7 +42,7 @@ class Grid:
 def _numbers(known: pd.Series, most: int) -> np.ndarray:
     distinct = known.unique()
     if len(distinct) <= most:
-        return np.sort(distinct)
+        return np.asarray(np.sort(distinct))
     inner = np.unique(np.quantile(known, np.linspace(0.025, 0.975, most), method="nearest"))
     return np.asarray(inner if len(inner) > 1 else np.unique([known.min(), *inner, known.max()]))
 

@@ -114,7 +114,9 @@ class _Thinned:
         weights, self.y = data.get_weight(), data.get_label()
         self.mean_weight = ((1 if weights is None else weights) / counts).astype(np.float32)
         distinct, of_pattern = np.unique(counts, return_inverse=True)
-        self.quantiles = np.array([binomial_quantiles(n, share) for n in distinct], np.float32)
+        self.quantiles = np.array(
+            [binomial_quantiles(n, share) for n in distinct.tolist()], np.float32
+        )
         self.starts, self.rng = of_pattern * _QUANTILES, np.random.default_rng(seed)
 
     def __call__(self, log_odds: Any, _: Any) -> tuple[Any, Any]:

@@ -3,11 +3,13 @@
 from typing import Any
 
 from crashstats.errors import CrashstatsError
+from crashstats.parallel import importing
 
 
 def load_lightgbm() -> Any:
     try:
-        import lightgbm
+        with importing:
+            import lightgbm
     except OSError as error:
         raise CrashstatsError(
             "LightGBM could not be loaded. It needs the OpenMP library: on macOS, run "

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crashstats.core.design import Floats, Integers
+from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.patterns import collapse
 from crashstats.core.sample import Sample
 from crashstats.models.indicators import Indicators
+from crashstats.parallel import importing
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,13 @@ class Grown:
             sums[node] = sums[self.left[node]] + sums[self.right[node]]
         return sums.astype(float)
 
+    def below(self, node: int) -> Mask:
+        """Return which nodes are that one or its descendants."""
+        inside = np.arange(len(self.left)) == node
+        for child, parent in enumerate(self.parent[1:], 1):
+            inside[child] |= inside[parent]
+        return np.asarray(inside)
+
     @property
     def parent(self) -> Integers:
         parent = np.full(len(self.left), -1)
@@ -99,7 +107,8 @@ def grow(coded: Coded, rows: Floats, mass: Floats, limits: Limits) -> Grown:
     A distinct row is repeated only up to `min_split` times. The limits on node size then bind
     exactly as on all the rows, and no count beyond that can change a split.
     """
-    from sklearn.tree import DecisionTreeClassifier
+    with importing:
+        from sklearn.tree import DecisionTreeClassifier
 
     if coded.matrix.shape[1] == 0:
         none = np.array([-1])

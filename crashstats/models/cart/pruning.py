@@ -7,7 +7,7 @@ A complexity `cp` is the cost of a leaf as a share of the root's misclassificati
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ import pandas as pd
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.models.cart.growing import Coded, Grown, Limits, grow
 
+_CLEAR = 3.0
 _DIGITS = 10  # ties are settled on rounded values, so that every machine settles them alike
 
 
@@ -71,7 +72,7 @@ def _complexities(grown: Grown, risk: Floats) -> Floats:
     """
     worth = np.zeros(len(risk))
     below: dict[int, list[tuple[float, int]]] = {}  # heaps of (-gain a split, splits)
-    for node in np.flatnonzero(grown.left >= 0)[::-1]:
+    for node in np.flatnonzero(grown.left >= 0)[::-1].tolist():
         left, right = grown.left[node], grown.right[node]
         heap = below.pop(left, []) + below.pop(right, [])
         heapq.heapify(heap)
@@ -124,9 +125,7 @@ def held_out_errors(
     return errors.sum(axis=1), np.sqrt(np.maximum(variance, 0).round(2 * _DIGITS - 5))
 
 
-def _design_effect(
-    missed: Integers | int, y: Integers, weights: Floats, cluster: Integers
-) -> float:
+def _design_effect(missed: Any, y: Integers, weights: Floats, cluster: Integers) -> float:
     rates = np.bincount(y, weights * missed) / np.maximum(np.bincount(y, weights), 1e-300)
     residuals = weights * (missed - rates[y])
     independent = residuals @ residuals
@@ -138,3 +137,12 @@ def smallest_within(errors: Floats, margins: Floats) -> int:
     errors = errors.round(_DIGITS)
     best = errors.argmin()
     return int(np.flatnonzero(errors <= errors[best] + margins[best])[0])
+
+
+def beats_the_root(errors: Floats, std_errors: Floats) -> bool:
+    """Return whether the least held-out error is too far below the root's for noise to give it.
+
+    It is the least of many, and folds share their training rows, so two errors are too few.
+    """
+    best = errors.round(_DIGITS).argmin()
+    return bool(errors[0] - errors[best] > _CLEAR * std_errors[best])

@@ -7,14 +7,13 @@ import pandas as pd
 
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.sample import Sample
-from crashstats.inference.rates import group_rates
+from crashstats.inference.rates import against_the_rest, group_rates
 from crashstats.inference.resamples import Resamples
 from crashstats.models.cart.growing import Coded, Limits
 from crashstats.models.cart.pruning import Nested, typical_cps
+from crashstats.models.cart.rates import LEAST_OVERLAP, overlaps
 from crashstats.models.cart.tree import Cart
 from crashstats.parallel import run_all
-
-LEAST_OVERLAP = 0.7
 
 
 def return_rates(tree: Cart, train: Sample, limits: Limits, resamples: Resamples) -> Floats:
@@ -49,17 +48,17 @@ def _returned(
     times: Floats,
 ) -> Mask:
     tree = fit(times[unit])
-    both = tree.grown.totals(weights, leaf, len(classes))
-    overlap = both / (both.sum(axis=1, keepdims=True) + both[0] - both)
-    alike = (overlap.round(10) >= LEAST_OVERLAP) & (tree.predicted[:, None] == classes)
+    overlap = overlaps(tree.grown, weights, leaf, len(classes))
+    alike = (overlap >= LEAST_OVERLAP) & (tree.predicted[:, None] == classes)
     return np.asarray(alike[tree.kept(cp)].any(axis=0))
 
 
 def held_out_rates(tree: Cart, test: Sample, resamples: Resamples) -> pd.DataFrame:
-    """Return the rate of the last class among each leaf's test rows, and `overall`."""
+    """Return the rate of the last class among each leaf's test rows, against the rest."""
     leaves = tree.nodes.node[tree.nodes.leaf].to_numpy()
     leaf = np.searchsorted(leaves, tree.leaf_of(test.predictors))
     event = test.y == len(test.classes) - 1
     rates = group_rates(event, leaf, len(leaves), resamples).drop(columns="share")
     rates.insert(1, "events", np.bincount(leaf[event], minlength=len(leaves)))
-    return rates.assign(node=leaves, overall=np.average(event, weights=test.weights))
+    tests = [against_the_rest(event, leaf == at, resamples) for at in range(len(leaves))]
+    return rates.assign(node=leaves).join(pd.DataFrame(tests))

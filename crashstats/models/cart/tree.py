@@ -11,11 +11,18 @@ import pandas as pd
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.sample import Sample
 from crashstats.errors import DataError, listed
-from crashstats.inference.resamples import cluster_numbers
+from crashstats.inference.resamples import cluster_numbers, design_effect
 from crashstats.levels import level_name
 from crashstats.models.cart.growing import Coded, Limits
 from crashstats.models.cart.nodes import describe_nodes, leaf_of
-from crashstats.models.cart.pruning import Nested, held_out_errors, smallest_within, typical_cps
+from crashstats.models.cart.pruning import (
+    Nested,
+    beats_the_root,
+    held_out_errors,
+    smallest_within,
+    typical_cps,
+)
+from crashstats.models.cart.rates import cross_validated_rates
 from crashstats.models.cart.rules import leaf_rules
 from crashstats.models.training import splits
 from crashstats.parallel import run_all
@@ -32,13 +39,15 @@ VALIDATION_SHARE = 0.3
 class Cart:
     """A pruned tree, held as frames: see `describe_nodes` and `leaf_rules`.
 
-    `pruning` has a row for each subtree of the sequence, and marks the one `chosen`.
+    `pruning` has a row for each subtree of the sequence, and marks the one `chosen`. `rates` are
+    the leaves' `cross_validated_rates`, if they were asked for.
     """
 
     nodes: pd.DataFrame
     node_classes: pd.DataFrame
     pruning: pd.DataFrame
     rules: pd.DataFrame
+    rates: pd.DataFrame | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -76,7 +85,7 @@ class Cart:
         return pd.DataFrame({"variable": variables, "estimate": shares.to_numpy(float)})
 
     def to_frames(self) -> dict[str, pd.DataFrame]:
-        return dict(vars(self))
+        return {name: frame for name, frame in vars(self).items() if name != "rates"}
 
     @classmethod
     def from_frames(cls, frames: Mapping[str, pd.DataFrame]) -> Self:
@@ -98,37 +107,46 @@ def fit_cart(
     folds: int = 10,
     min_leaf: int = 20,
     max_depth: int = 6,
+    rated: bool = False,
 ) -> Cart:
     """Return a tree grown on Gini impurity and pruned on misclassification, both under `priors`.
 
     `prune` is "cv" (the smallest tree within one standard error of the least cross-validated
     error), "validation" (grown on 70% of the rows, and the least error on the others), a fixed
-    cp, or "auto": "cv" up to 100,000 rows and "validation" beyond.
+    cp, or "auto": "cv" up to 100,000 rows and "validation" beyond, with no split at all
+    unless the least error is clearly below the root's.
     """
     _check(prune, folds, min_leaf, max_depth)
-    if prune == "auto":
+    if is_guarded := prune == "auto":
         prune = "cv" if len(sample) <= MOST_ROWS_FOR_CV else "validation"
     coded, shares = Coded.of(sample), class_priors(priors, sample.classes)
-    held = _held_out(sample, prune, folds, step_seed(seed, "pruning"))
+    is_folded = prune == "cv" or (rated and prune != "validation")
+    held = _held_out(sample, "cv" if is_folded else prune, folds, step_seed(seed, "pruning"))
     used = ~held[0] if prune == "validation" else np.ones(len(sample), bool)
     fit = partial(Nested.fit, coded, weights=sample.weights, priors=shares)
-    parts = [used, *(~rows for rows in held if prune == "cv")]
+    parts = [used, *(~rows for rows in held if is_folded)]
     jobs = [partial(fit, rows, limits=Limits(min_leaf, max_depth)) for rows in parts]
     tree, *fold_trees = run_all(jobs, "Growing trees")
     pruning = tree.sequence().assign(held_out_error=np.nan, std_error=np.nan)
+    trials = list(zip(fold_trees or [tree], held, strict=False))
+    cps = typical_cps(pruning.cp.to_numpy())
     if isinstance(prune, str):
-        trials = list(zip(fold_trees or [tree], held, strict=True))
-        cps = typical_cps(pruning.cp.to_numpy())
         cluster = cluster_numbers(sample)
         errors, margins = held_out_errors(coded, trials, cps, sample.weights, shares, cluster)
         pruning = pruning.assign(held_out_error=errors, std_error=margins)
         chosen = smallest_within(errors, margins * (prune == "cv"))
+        margins = margins * np.sqrt(design_effect(sample, "contrasts"))
+        chosen *= not is_guarded or beats_the_root(errors, margins)
     else:
         chosen = int((pruning.cp > prune).sum())
     pruning["chosen"] = pruning.index == chosen
     pruning["method"] = prune if isinstance(prune, str) else "fixed"
     nodes, classes = describe_nodes(tree, pruning.cp[chosen], coded, sample, used)
-    return Cart(nodes, classes, pruning, leaf_rules(nodes, sample.predictors))
+    rates = None
+    if rated:
+        node = leaf_of(nodes, sample.predictors)
+        rates = cross_validated_rates(sample, coded, node, trials, cps[chosen])
+    return Cart(nodes, classes, pruning, leaf_rules(nodes, sample.predictors), rates)
 
 
 def class_priors(priors: Priors, classes: list[str]) -> Floats | None:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from crashstats.core.design import Floats, Integers
 from crashstats.core.sample import Sample, is_factor
-from crashstats.models.perceptron.memberships import memberships
 from crashstats.models.perceptron.perceptron import Perceptron
 
 _MOST_LEVELS = 20
@@ -62,7 +61,7 @@ def _replaced(
     network: Perceptron, usual: pd.DataFrame, predictors: pd.DataFrame, classes: Integers
 ) -> Iterator[tuple[str, Floats, Floats]]:
     """Yield each variable, the shares of its 20 commonest values, and each one's memberships."""
-    coding, incoming, outgoing = network.coding, network.incoming[1:], network.outgoing
+    coding, incoming = network.coding, network.incoming[1:]
     sums = coding.matrix(predictors) @ incoming + network.incoming[0]
     for name, values in usual[usual["share"] > 0].groupby("variable", sort=False):
         values = values.loc[values["share"].round(9).nlargest(_MOST_LEVELS).index]
@@ -73,7 +72,7 @@ def _replaced(
         part = type(coding)(coding.columns[own])
         others = sums - part.matrix(predictors) @ incoming[own]
         after = [
-            _of(classes, memberships(others + shift, outgoing[1:], outgoing[0]))
+            _of(classes, network.from_sums(others + shift))
             for shift in part.matrix(column.to_frame(name)) @ incoming[own]
         ]
         yield name, (values["share"] / values["share"].sum()).to_numpy(), np.array(after)

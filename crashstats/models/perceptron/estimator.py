@@ -92,7 +92,7 @@ class MarquardtClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         sums = X @ self.coefs_[0] + self.intercepts_[0]
-        return memberships(sums, self.coefs_[1], self.intercepts_[1])
+        return memberships(sums, [np.vstack([self.intercepts_[1], self.coefs_[1]])])
 
     def predict(self, X: Any) -> Any:
         highest = self.predict_proba(X).argmax(axis=1)

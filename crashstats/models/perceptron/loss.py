@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import helmert
 
-from crashstats.core.design import Floats
+from crashstats.core.design import Floats, Mask
 from crashstats.models.perceptron.memberships import sigmoid
 
 # A product of two inputs that is stored costs about as much as this many in a matrix product.
@@ -20,7 +20,7 @@ _SPARSE_COST = 12
 _SMALL = 200_000  # products, below which sparse arrays cost more than they save
 
 
-def products_per_row(inputs: Floats) -> tuple[float, float]:
+def products_per_row(inputs: Floats | Mask) -> tuple[float, float]:
     """Return the work in a row's outer product: skipping zeros, and by dense multiplication."""
     filled = np.count_nonzero(inputs, axis=1) + 1
     return float((filled * (filled + 1) / 2).mean()), (inputs.shape[1] + 1) ** 2 / _SPARSE_COST
@@ -122,8 +122,8 @@ class Network:
         curvature[:split, split:] = mixed.transpose(0, 2, 1).reshape(split, -1)
         curvature[split:, :split] = curvature[:split, split:].T
         second = (activations[:, None] * activations).reshape(-1, rows) @ spread.reshape(-1, rows).T
-        second = second.reshape(hidden + 1, hidden + 1, outputs, outputs).transpose(0, 2, 1, 3)
-        curvature[split:, split:] = second.reshape(self.size - split, -1)
+        blocks = second.reshape(hidden + 1, hidden + 1, outputs, outputs).transpose(0, 2, 1, 3)
+        curvature[split:, split:] = blocks.reshape(self.size - split, -1)
         curvature.flat[:: self.size + 1] += self.decay
         return curvature
 

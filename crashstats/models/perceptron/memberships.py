@@ -1,5 +1,7 @@
 """A perceptron's output, which needs nothing but NumPy."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from crashstats.core.design import Floats
@@ -10,8 +12,17 @@ def sigmoid(values: Floats) -> Floats:
     return result
 
 
-def memberships(sums: Floats, outgoing: Floats, biases: Floats) -> Floats:
-    """Return the softmax output for each row of the hidden units' summed inputs."""
-    logits = sigmoid(sums) @ outgoing + biases
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+TRANSFERS: dict[str, Callable[[Floats], Floats]] = {
+    "logistic": sigmoid,
+    "tanh": np.tanh,
+    "relu": lambda values: np.maximum(values, 0),
+    "identity": lambda values: values,
+}
+
+
+def memberships(sums: Floats, layers: Sequence[Floats], transfer: str = "logistic") -> Floats:
+    """Return the softmax output, from the first layer's summed inputs and the later layers."""
+    for layer in layers:
+        sums = TRANSFERS[transfer](sums) @ layer[1:] + layer[0]
+    odds = np.exp(sums - sums.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -1,16 +1,18 @@
 """What is said of a fitted regression as a whole: joint tests, variance inflation and fit."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from crashstats.core.design import Integers
+from crashstats.inference.pooling import Hypothesis, pooled_test
 from crashstats.inference.variance import design_columns
-from crashstats.inference.wald import joint_test
 from crashstats.models.regression.fitted import Regression
 
 ALL_VARIABLES = "(All variables)"
+_OF_LIKELIHOOD = ("log_likelihood", "deviance", "null_deviance", "aic", "bic")
 
 
 def positions(model: Regression, term: tuple[str, ...]) -> Integers:
@@ -19,17 +21,22 @@ def positions(model: Regression, term: tuple[str, ...]) -> Integers:
     return places[:, model.terms.columns_of(term)].ravel()
 
 
-def zero_test(model: Regression, at: Integers) -> dict[str, Any]:
-    return joint_test(model.coefficients.ravel()[at], model.covariance[np.ix_(at, at)], model.df)
+def all_zero(model: Regression, at: Integers) -> Hypothesis:
+    """Return the hypothesis that those coefficients are zero. A separated one takes no part."""
+    estimates = np.where(model.separated, np.nan, model.coefficients).ravel()
+    clusters = np.tile(model.support[1][model.terms.estimated], len(model.coefficients))
+    return Hypothesis(estimates[at], model.covariance[np.ix_(at, at)], clusters[at])
 
 
-def joint_tests(model: Regression) -> pd.DataFrame:
-    """Return each term's Wald test that all its coefficients are zero, given the other terms."""
-    tests = [
-        {"variable": " × ".join(term)} | zero_test(model, positions(model, term))
-        for term in model.terms.terms[1:]
-    ]
-    return pd.DataFrame(tests, columns=None if tests else ["variable", "p_value", "method"])
+def term_hypotheses(model: Regression) -> dict[str, Hypothesis]:
+    """Return, for each term, that all its coefficients are zero, given the other terms."""
+    return {" × ".join(t): all_zero(model, positions(model, t)) for t in model.terms.terms[1:]}
+
+
+def tests(each: Sequence[Mapping[str, Hypothesis]], df: float) -> pd.DataFrame:
+    """Return the test of each named hypothesis, given those of each fit."""
+    rows = [{"variable": v} | pooled_test([one[v] for one in each], df) for v in each[0]]
+    return pd.DataFrame(rows, columns=None if rows else ["variable", "p_value", "method"])
 
 
 def variance_inflation(model: Regression) -> pd.DataFrame:
@@ -66,6 +73,7 @@ def fit_statistics(model: Regression) -> dict[str, Any]:
         "n": n,
         **({"events": int(counts[1])} if len(counts) == 2 else {}),
         "parameters": model.parameters,
+        "events_per_coefficient": model.events_per_coefficient,
         "log_likelihood": likelihood,
         "deviance": -2 * likelihood,
         "null_deviance": -2 * null if survey is None else np.nan,
@@ -76,3 +84,11 @@ def fit_statistics(model: Regression) -> dict[str, Any]:
         **model.statistics(),
         **design_columns(survey),
     }
+
+
+def pooled_statistics(each: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Return the statistics of one fit, or their means over imputations, with no likelihood."""
+    if len(each) == 1:
+        return dict(each[0])
+    means = pd.DataFrame(each).select_dtypes(float).mean()
+    return {**each[0], **means, **dict.fromkeys(_OF_LIKELIHOOD, np.nan)}

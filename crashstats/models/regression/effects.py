@@ -6,7 +6,7 @@ the delta method, with the rows fixed.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,17 @@ from scipy import special
 from crashstats.core.coding import Coefficient
 from crashstats.core.design import Floats, Mask
 from crashstats.core.matrices import dense, gram, inverse
-from crashstats.core.sample import is_factor
+from crashstats.core.sample import as_factor, is_factor
 from crashstats.errors import DataError, suggestion
 from crashstats.inference.variance import design_columns, standard_errors
 from crashstats.inference.wald import wald
 from crashstats.models.regression.fitted import Regression
+from crashstats.models.regression.support import Supports, column_supports
 
 _STEP = 1e-4
 _GRID = 25
+_FEWEST_FOR_INTERVAL = 5
+_INFERRED = ("conf_low", "conf_high", "statistic", "p_value")
 # A row of the table, and by group and response an estimate followed by its gradient.
 Estimate = tuple[Coefficient, Floats]
 
@@ -45,16 +48,13 @@ def marginal_effects(model: Regression, groups: pd.Series | None = None) -> pd.D
             ]
         else:
             estimates.append(rows.slope(name))
-    return _frame(model, estimates, rows.groups)
+    return _frame(model, estimates, rows.groups, _supports(model, rows.groups, alone=False))
 
 
 def adjusted_predictions(
     model: Regression, name: str, at: Sequence[float] | None = None, groups: pd.Series | None = None
 ) -> pd.DataFrame:
-    """Return the mean response with every row at each level of a column, or at each `value`.
-
-    Intervals are symmetric in the log-odds of a probability, and in the log of a count.
-    """
+    """Return the mean response with every row at each level of a column, or at each `value`."""
     if name not in (names := _columns(model)):
         raise DataError(f'"{name}" is not a variable of the model. {suggestion(name, names)}')
     rows, values = _Counterfactuals(model, groups), np.array([np.nan])
@@ -65,10 +65,10 @@ def adjusted_predictions(
         estimates = rows.at_levels(name)
     else:
         raise DataError(f'at= is for a number, and "{name}" is a factor. Leave it out.')
-    frame = _frame(model, estimates, rows.groups).drop(columns=["statistic", "p_value"])
+    frame = _frame(model, estimates, rows.groups, _supports(model, rows.groups, alone=True))
     frame.insert(frame.columns.get_loc("level") + 1, "value", np.resize(values, len(frame)))
     frame["status"] = frame["status"].replace("reference", "estimated")
-    return _within_range(frame, is_factor(model.rows.sample.outcome))
+    return frame
 
 
 @dataclass
@@ -192,26 +192,64 @@ def _grid(column: pd.Series, at: Sequence[float] | None) -> Floats:
     return np.asarray(values)
 
 
-def _frame(model: Regression, estimates: list[Estimate], groups: pd.DataFrame) -> pd.DataFrame:
+def _frame(
+    model: Regression, estimates: list[Estimate], groups: pd.DataFrame, supports: list[Supports]
+) -> pd.DataFrame:
     """Return a row for each group, response and estimate. Of two classes, only the event shows."""
     first = int(len(model.responses) == 2)
     values = np.stack([values[:, first:] for _, values in estimates], axis=2)
     group, response, row = np.indices(values.shape[:3]).reshape(3, -1)
     values = values.reshape(len(row), -1)
     frame = pd.DataFrame([estimates[at][0] for at in row])
-    values[frame["status"].isin(["empty", "aliased"]).to_numpy()] = np.nan
+    own = [supports[g][estimates[at][0][:2]] for g, at in zip(group, row, strict=True)]
+    fewest = np.array([s[0][r % len(s[0])] for s, r in zip(own, response, strict=True)])
+    clusters, overlap = (np.array([support[at] for support in own]) for at in (1, 2))
+    separated = _separated(model, frame) & (frame["status"] == "estimated")
+    frame.loc[separated, "status"] = "separated"
+    values[frame["status"].isin(["empty", "aliased", "separated"]).to_numpy()] = np.nan
     open_ = frame["status"].isin(["estimated", "reference"])
     frame.loc[np.isnan(values[:, 0]) & open_, "status"] = "unseen"
     gradients = values[:, 1:]
     errors = standard_errors(((gradients @ model.equations()[1]) * gradients).sum(axis=1))
     return pd.concat([groups.iloc[group].reset_index(drop=True), frame], axis=1).assign(
-        **wald(values[:, 0], np.where(errors > 0, errors, np.nan), model.df),
+        **wald(values[:, 0], np.where(errors > 0, errors, np.nan), model.df, clusters),
         outcome=np.array(model.responses[first:])[response],
+        fewest_events=fewest,
+        clusters=np.where(np.isinf(clusters), np.nan, clusters),
+        overlap=overlap,
         **design_columns(model.rows.sample.survey),
     )
 
 
-def _within_range(frame: pd.DataFrame, probability: bool) -> pd.DataFrame:
+def _supports(model: Regression, groups: pd.DataFrame, alone: bool) -> list[Supports]:
+    """Return each group's supports. Only a group that interacts has effects of its own rows."""
+    sides, rows = model.sides(), model.rows
+    if sides.shape[1] > 1:  # each class against the rest
+        sides = np.dstack([rows.counts, rows.counts.sum(axis=1, keepdims=True) - rows.counts])
+    by = groups["by"][0] if "by" in groups else None
+    own = partial(column_supports, rows, model.terms, sides, _columns(model), alone)
+    if not any(by in term and len(term) > 1 for term in model.terms.terms):
+        return [own(None)] * len(groups)
+    return [own((as_factor(rows.patterns[by]) == g).to_numpy(), by) for g in groups["group"]]
+
+
+def _separated(model: Regression, frame: pd.DataFrame) -> Mask:
+    """Return which rows have a coefficient that is separated, in any equation."""
+    at = model.terms.estimated[model.separated.any(axis=0)]
+    named = {model.terms.coefficients[one][:2] for one in at}
+    levels = frame["level"].astype(object).where(frame["level"].notna(), None)
+    return np.array([pair in named for pair in zip(frame["variable"], levels, strict=True)])
+
+
+def trusted(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return effects with no interval where a level has under five events: it would miss."""
+    few = frame["fewest_events"] < _FEWEST_FOR_INTERVAL
+    return frame.assign(**{key: frame[key].mask(few) for key in _INFERRED})
+
+
+def within_range(frame: pd.DataFrame, probability: bool) -> pd.DataFrame:
+    """Return intervals symmetric in the log-odds of a probability, or in the log of a count."""
+    frame = frame.drop(columns=["statistic", "p_value", "overlap"])
     mean, margin = frame["estimate"], frame["conf_high"] - frame["estimate"]
     link, back = (special.logit, special.expit) if probability else (np.log, np.exp)
     margin = margin / (mean * (1 - mean) if probability else mean)

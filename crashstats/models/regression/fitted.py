@@ -2,18 +2,23 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from crashstats.core.coding import Coefficient
-from crashstats.core.design import Floats, Mask
+from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.matrices import Matrix
 from crashstats.core.pattern_counts import PatternCounts, weight_unit
 from crashstats.core.terms import Terms
 from crashstats.inference import variance
 from crashstats.inference.wald import wald
+from crashstats.models.regression.support import term_support
+
+WIDEST = float(np.log(1e6))  # no ratio beyond a million is an estimate
+_PROFILED = ("conf_low", "conf_high", "statistic", "p_value")
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,28 @@ class Regression(ABC):
         """Return the statistics of fit that this kind of model adds, or defines otherwise."""
         return {}
 
+    def sides(self) -> Floats:
+        """Return each pattern's events and non-events: by pattern, equation and side."""
+        counts = self.rows.counts
+        return np.dstack(np.broadcast_arrays(counts[:, 1:], counts[:, :1]))
+
+    def profiles(self, wanted: Integers) -> Floats:
+        """Return separated coefficients' limits, statistic and p in rows, or NaN for none."""
+        return np.full((len(wanted), 4), np.nan)
+
+    @cached_property
+    def support(self) -> tuple[Floats, Floats, Mask]:
+        """For each of `terms.coefficients`: its fewest events, its clusters, and its overlap."""
+        return term_support(self.rows, self.terms, self.sides())
+
+    @property
+    def events_per_coefficient(self) -> float:
+        """The rows on the smaller side of the poorest equation, over its slopes."""
+        return float(self.sides().sum(axis=0).min() / max(self.coefficients.shape[1] - 1, 1))
+
+    def tidy(self) -> pd.DataFrame:
+        return coefficients(self)
+
     def equations(self) -> tuple[Floats, Floats]:
         """Return the coefficients of each linear predictor, and their covariance."""
         return self.coefficients, self.covariance
@@ -112,6 +139,7 @@ def coefficient_columns(model: Regression) -> dict[str, Any]:
     """Return the coefficients with Wald intervals, for each class but the first.
 
     A reference has the estimate 0 and no interval. An empty or aliased coefficient has no estimate.
+    A separated one has a profile interval and test, or else no estimate.
     """
     terms, outcomes = model.terms, model.outcomes()
     shape = len(outcomes), len(terms.coefficients)
@@ -125,18 +153,42 @@ def coefficient_columns(model: Regression) -> dict[str, Any]:
     separated[:, terms.estimated] = model.separated
     counted = [model.rows.counts.sum(axis=1), *(events for *_, events in outcomes)]
     totals = terms.totals(model.rows.patterns, np.column_stack(counted)).astype(np.int64)
+    fewest, clusters, overlap = model.support
+    clusters = np.tile(clusters, shape[0])
     columns = {
         **{key: rows[key] for key in ("variable", "level", "role")},
         "outcome": np.repeat([name for name, *_ in outcomes], shape[1]),
         "versus": np.repeat([versus for _, versus, _ in outcomes], shape[1]),
         "n": np.tile(totals[:, 0], shape[0]),
         "events": totals[:, 1:].T.ravel(),
-        **wald(estimate.ravel(), variance.standard_errors(variances.ravel()), model.df),
+        **wald(estimate.ravel(), variance.standard_errors(variances.ravel()), model.df, clusters),
         "method": np.repeat(model.method, estimate.size),
         "status": np.where(separated.ravel(), "separated", rows["status"]),
+        "fewest_events": fewest.ravel(),
+        "clusters": np.where(np.isinf(clusters), np.nan, clusters),
+        "overlap": np.tile(overlap, shape[0]),
+        "events_per_coefficient": np.repeat(model.events_per_coefficient, estimate.size),
     }
+    if separated.any():
+        _profile(model, columns, np.flatnonzero(separated))
     shown = ~np.isin(rows["role"], ["interaction", "nested"]) | (rows["status"] != "reference")
     return {key: values[shown] for key, values in columns.items()}
+
+
+def _profile(model: Regression, columns: dict[str, Any], at: Integers) -> None:
+    """Put the profile in place of Wald's interval. One row gives no estimate, nor a vast ratio."""
+    sizes = model.rows.counts.sum(axis=1)[:, None, None] * np.ones(2)
+    rows = np.tile(term_support(model.rows, model.terms, sizes)[0][0], len(model.coefficients))[at]
+    usable = (rows > 1) & (np.abs(columns["estimate"][at]) < WIDEST)
+    order = [i for i in np.argsort(-rows, kind="stable") if usable[i]]
+    found = np.full((len(at), len(_PROFILED)), np.nan)
+    found[order] = model.profiles(np.flatnonzero(model.separated)[order])
+    found[none := np.isnan(found).any(axis=1)] = np.nan
+    for key, values in zip(_PROFILED, found.T, strict=True):
+        columns[key][at] = values
+    for key in ("estimate", "std_error"):
+        columns[key][at[none]] = np.nan
+    columns["df"][at] = np.nan
 
 
 def coefficients(model: Regression) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from crashstats.core.design import Floats
+from crashstats.core.design import Floats, Integers
 from crashstats.core.formula import Formula
 from crashstats.core.matrices import Matrix
 from crashstats.core.pattern_counts import PatternCounts
@@ -19,6 +19,8 @@ from crashstats.models.regression.multinomial import (
     log_probabilities,
     null_coefficients,
 )
+from crashstats.models.regression.separation import profiles
+from crashstats.parallel import importing
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,11 @@ class Logit(Regression):
     def log_likelihoods(self) -> tuple[float, float]:
         return class_likelihoods(self.rows, log_probabilities(self.matrix, self.coefficients))
 
+    def profiles(self, wanted: Integers) -> Floats:
+        if self.rows.sample.survey is not None:  # such a sample has no likelihood to profile
+            return super().profiles(wanted)
+        return profiles(self.matrix, self.rows.weights, self.coefficients, wanted)
+
     def outcomes(self) -> list[tuple[str, str | None, Floats]]:
         versus, *others = self.rows.sample.classes
         return [(name, versus, self.rows.counts[:, at]) for at, name in enumerate(others, 1)]
@@ -51,7 +58,8 @@ def fit_counts(matrix: Matrix, counts: Floats) -> LogitFit:
     """Return the maximum-likelihood fit to class counts, or Firth's if they are separated."""
     if counts.shape[1] > 2 or not isinstance(matrix, np.ndarray):
         return fit_multinomial(matrix, counts)  # statsmodels takes no sparse matrix
-    from crashstats.models.regression.glm import Bernoulli, glm, newton_fit
+    with importing:
+        from crashstats.models.regression.glm import Bernoulli, glm, newton_fit
 
     size = counts.sum(axis=1)
     model = glm(matrix, counts[:, 1] / np.where(size > 0, size, 1), size, Bernoulli())
@@ -76,7 +84,7 @@ def fit_regression(
         residuals = np.eye(shares.shape[1])[rows.sample.y, 1:] - shares[rows.of_row, 1:]
         covariance = fit.covariance @ score_covariance(rows, matrix, residuals) @ fit.covariance
         # A level with no events has no spread between clusters, which would pass for precision.
-        shortfall = np.diag(fit.covariance) * survey.design.design_effect - np.diag(covariance)
+        shortfall = np.diag(fit.covariance) * survey.effect - np.diag(covariance)
         covariance += np.diag(np.maximum(shortfall, 0) * fit.separated.ravel())
     estimates = fit.coefficients, covariance, fit.separated
     return Logit(rows, terms, matrix, *estimates, statsmodels=fit.statsmodels)

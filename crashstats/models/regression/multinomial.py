@@ -48,8 +48,22 @@ def fit_multinomial(matrix: Matrix, counts: Floats) -> LogitFit:
         _, at_start = likelihood(start.ravel())[1]()
         vague = (np.diag(covariance) > 1e3 * np.diag(at_start)).reshape(start.shape)
         separated = vague | diverging(matrix, drift.reshape(start.shape))
-        point, covariance, _ = maximise(_penalised(matrix, counts), start.ravel(), shift, True)
+        point, covariance, _ = maximise(
+            penalised_likelihood(matrix, counts), start.ravel(), shift, True
+        )
     return LogitFit(point.reshape(start.shape), covariance, separated)
+
+
+def greatest_likelihood(matrix: Floats, counts: Floats) -> Floats:
+    """Return coefficients at which the likelihood has stopped rising, finite or not."""
+    start = null_coefficients(matrix, counts)
+    point, _, _ = maximise(
+        _likelihood(matrix, counts),
+        start.ravel(),
+        lambda step: float(np.abs(step.reshape(start.shape) @ matrix.T).max()),
+        enough=1e-4,
+    )
+    return point.reshape(start.shape)
 
 
 def fit_saturated(matrix: Floats, counts: Floats) -> LogitFit:
@@ -96,7 +110,7 @@ def _likelihood(matrix: Matrix, counts: Floats) -> Objective:
     return objective
 
 
-def _penalised(matrix: Matrix, counts: Floats) -> Objective:
+def penalised_likelihood(matrix: Matrix, counts: Floats) -> Objective:
     """Return the likelihood under Jeffreys' prior.
 
     The prior acts as extra rows, in proportion to leverage. The curvature counts those rows, as

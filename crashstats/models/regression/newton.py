@@ -21,13 +21,18 @@ def diverging(matrix: Matrix, drift: Floats) -> Mask:
 
 
 def maximise(
-    objective: Objective, start: Floats, shift: Callable[[Floats], float], finite: bool = False
+    objective: Objective,
+    start: Floats,
+    shift: Callable[[Floats], float],
+    finite: bool = False,
+    enough: float = 1e-24,
 ) -> tuple[Floats, Floats, Floats]:
     """Return the maximiser by Newton's method, its inverse curvature, and its drift.
 
     Under separation the likelihood stops rising while the steps stay long: the drift is that
     step, and otherwise zero. `shift` gives the most that a step changes any row's log-odds, and
     `finite` says that a maximum is known to exist, and that the curvature is only approximate.
+    It stops at once at a step that would gain less than `enough`.
     """
     point, (value, derivatives), radius = start, objective(start), 4.0
     path: list[tuple[Floats, Floats]] = []
@@ -41,7 +46,7 @@ def maximise(
             return point, covariance, step
         # Approximate steps converge slowly enough for the last digits to depend on the processor.
         settled += int(gain < 1e-15)
-        if settled > _MEMORY * finite or gain < 1e-24:
+        if settled > _MEMORY * finite or gain < enough:
             return point + step, covariance, np.zeros(len(step))
         if length > radius:  # a long first step can land where probabilities round to 0 or 1
             step, radius = step * radius / length, radius * 1.5
@@ -72,4 +77,4 @@ def _corrected_step(covariance: Floats, path: list[tuple[Floats, Floats]]) -> Fl
     step = covariance @ step
     for (move, fall), size in zip(moves, reversed(sizes), strict=True):
         step = step + move * (size - fall @ step / (move @ fall))
-    return step
+    return np.asarray(step)

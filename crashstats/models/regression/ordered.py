@@ -18,8 +18,9 @@ from crashstats.core.matrices import Matrix, gram, inverse
 from crashstats.core.pattern_counts import PatternCounts
 from crashstats.core.terms import Terms, model_matrix
 from crashstats.errors import DataError, listed
+from crashstats.inference.pooling import Hypothesis
 from crashstats.inference.variance import design_columns, standard_errors
-from crashstats.inference.wald import joint_test, wald
+from crashstats.inference.wald import wald
 from crashstats.models.regression.diagnostics import ALL_VARIABLES
 from crashstats.models.regression.fitted import Regression, coefficients, score_covariance
 from crashstats.models.regression.logit import class_likelihoods, fit_counts
@@ -58,6 +59,15 @@ class OrderedRegression(Regression):
         logits = self.matrix @ self.equations()[0].T
         return class_likelihoods(self.rows, _log_probabilities(logits, -self.thresholds))
 
+    def tidy(self) -> pd.DataFrame:
+        return _slopes_and_thresholds(self)
+
+    def sides(self) -> Floats:
+        """Return the rows above and below the cut that is nearest to halving them."""
+        below = self.rows.counts.cumsum(axis=1)
+        cut = np.abs(below[:, :-1].sum(axis=0) - below[:, -1].sum() / 2).argmin()
+        return np.column_stack([below[:, -1] - below[:, cut], below[:, cut]])[:, None]
+
     def outcomes(self) -> list[tuple[str, str | None, Floats]]:
         return [("a higher class", "a lower one", self.rows.counts[:, -1])]
 
@@ -91,7 +101,7 @@ def fit_ordered(rows: PatternCounts, formula: Formula) -> OrderedRegression:
     return OrderedRegression(rows, terms, matrix, *fit, -point[:cuts], covariance)
 
 
-def ordered_coefficients(model: OrderedRegression) -> pd.DataFrame:
+def _slopes_and_thresholds(model: OrderedRegression) -> pd.DataFrame:
     """Return the slopes, and then a row for each threshold."""
     slopes = coefficients(model).iloc[1:].drop(columns="events")
     errors = standard_errors(np.diag(model.joint_covariance)[: len(model.thresholds)])
@@ -99,19 +109,20 @@ def ordered_coefficients(model: OrderedRegression) -> pd.DataFrame:
         "variable": "(Threshold)",
         "level": [f"{a} | {b}" for a, b in pairwise(model.rows.sample.classes)],
         "role": "intercept",
-        "n": len(model.rows.sample),
+        "n": model.rows.sample.cases,
         **wald(model.thresholds, errors, model.df),
         "method": model.method,
         "status": "estimated",
+        "overlap": True,
         **design_columns(model.rows.sample.survey),
     }
     return pd.concat([slopes, pd.DataFrame(thresholds)], ignore_index=True)
 
 
-def proportional_odds(model: OrderedRegression) -> pd.DataFrame:
-    """Return Wald tests that the slopes are equal in separate binary logits at each cut.
+def proportional_odds(model: OrderedRegression) -> dict[str, Hypothesis]:
+    """Return the hypotheses that the slopes are equal in separate binary logits at each cut.
 
-    The first row tests all terms. A coefficient that is separated at some cut is left out.
+    The first is of all terms. A coefficient that is separated at some cut is left out.
     Source: Brant (1990), Biometrics 46, 1171-1178; under a design the covariance is linearised.
     """
     rows, matrix = model.rows, model.matrix
@@ -129,15 +140,14 @@ def proportional_odds(model: OrderedRegression) -> pd.DataFrame:
     bread = linalg.block_diag(*(fit.covariance for fit in fits))
     finite = np.flatnonzero(~np.vstack([fit.separated for fit in fits]).any(axis=0))
     columns = {" × ".join(term): model.terms.columns_of(term) for term in model.terms.terms[1:]}
-    tests = []
+    hypotheses, clusters = {}, model.support[1][model.terms.estimated]
     for name, at in ({ALL_VARIABLES: np.arange(1, matrix.shape[1])} | columns).items():
-        chosen = np.eye(matrix.shape[1])[np.intersect1d(at, finite)]
-        contrasts = np.kron(np.diff(np.eye(len(cuts)), axis=0), chosen)
+        contrasts = np.kron(np.diff(np.eye(len(cuts)), axis=0), np.eye(matrix.shape[1])[at])
         covariance = contrasts @ bread @ meat @ bread @ contrasts.T
-        tests.append(
-            {"variable": name} | joint_test(contrasts @ slopes.ravel(), covariance, model.df)
-        )
-    return pd.DataFrame(tests).assign(**design_columns(rows.sample.survey))
+        usable, own = (np.tile(one, len(cuts) - 1) for one in (np.isin(at, finite), clusters[at]))
+        gaps = np.where(usable, contrasts @ slopes.ravel(), np.nan)
+        hypotheses[name] = Hypothesis(gaps, covariance, own.astype(float))
+    return hypotheses
 
 
 def _cut_logits(matrix: Matrix, point: Floats) -> Floats:

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from crashstats.core.design import Floats, Integers
 from crashstats.core.sample import Sample, is_factor
 from crashstats.models.classifier import Classifier
+from crashstats.parallel import importing
 
 NEIGHBOURS = 5
 _MOST_PARENTS = 5_000
@@ -34,7 +35,8 @@ class Corrected:
 
 def undersample(sample: Sample, seed: int, size: int | None = None) -> Sample:
     """Return at most `size` random rows of each class: by default as many as the rarest has."""
-    from imblearn.under_sampling import RandomUnderSampler
+    with importing:
+        from imblearn.under_sampling import RandomUnderSampler
 
     sizes = {k: int(n) for k, n in enumerate(np.bincount(sample.y)) if n}
     kept = {k: min(n, size or min(sizes.values())) for k, n in sizes.items()}

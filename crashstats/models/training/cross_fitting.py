@@ -8,6 +8,7 @@ import pandas as pd
 
 from crashstats.core.design import Floats, Integers
 from crashstats.core.sample import Sample
+from crashstats.inference.highlights import highlighted_by
 from crashstats.inference.resamples import design_effect
 from crashstats.inference.wald import critical_value
 from crashstats.models.registry import Fitter
@@ -58,20 +59,25 @@ def repeated_scores(
         for index, split in enumerate(splits)
     ]
     by_fold = pd.DataFrame(run_all(jobs, "Cross-validating"))
-    factor = (1 / len(splits) + 1 / (len(splits) / repeats - 1)) * design_effect(sample)
+    factor = 1 / len(splits) + 1 / (len(splits) / repeats - 1)
+    overall = factor * design_effect(sample, "overall")
+    contrasts = factor * design_effect(sample, "contrasts")
     rows = []
     for (model, metric), values in by_fold.items():
-        own = np.clip(corrected_interval(values, factor), *score_range(metric))
-        paired = corrected_interval(values - by_fold[next(iter(fitters)), metric], factor)
+        own = np.clip(corrected_interval(values, overall), *score_range(metric))
+        paired = corrected_interval(values - by_fold[next(iter(fitters)), metric], contrasts)
         rows.append([model, metric, *own, *paired])
     limits = ["conf_low", "conf_high", "difference", "difference_low", "difference_high"]
     frame = pd.DataFrame(rows, columns=["model", "metric", "estimate", *limits])
+    paired = frame[["metric", *limits[2:]]].set_axis(["metric", "estimate", *limits[:2]], axis=1)
+    frame["highlight"] = highlighted_by(paired, "metric")["highlight"]
     return frame.assign(folds=len(splits) // repeats, repeats=repeats)
 
 
 def corrected_interval(values: pd.Series, factor: float) -> tuple[float, float, float]:
     """Return the mean and its limits, taking its variance as `factor` times that of the values."""
     margin = critical_value(values.count() - 1) * np.sqrt(factor * values.var())
+    margin = np.where(margin > 1e-12, margin, np.nan)[()]
     return values.mean(), values.mean() - margin, values.mean() + margin
 
 

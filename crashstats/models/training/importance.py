@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from crashstats.core.design import Floats, Integers
+from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.patterns import collapse
 from crashstats.core.sample import Sample
+from crashstats.inference.highlights import highlighted
 from crashstats.inference.resamples import Resamples
 from crashstats.models.classifier import Classifier
 from crashstats.models.training.comparison import probabilities_of
@@ -43,7 +44,22 @@ def permutation_importance(
         rises[used] = own
         intervals.append(resamples.interval(resamples.mean(rises) / resamples.mean(used)))
     frame = pd.DataFrame(intervals, pd.Index(test.variables, name="variable"))
-    return strongest_first(frame.reset_index())
+    return strongest_first(
+        relied_on(frame.reset_index(), _beats_no_model(rows, before, used, resamples))
+    )
+
+
+def relied_on(importance: pd.DataFrame, beats_no_model: bool) -> pd.DataFrame:
+    """Return it with its highlights. A model that predicts nothing has none: it relies on noise."""
+    survives = highlighted(importance)["highlight"]
+    return importance.assign(highlight=survives & (importance["estimate"] > 0) & beats_no_model)
+
+
+def _beats_no_model(rows: Sample, predicted: Floats, used: Mask, resamples: Resamples) -> bool:
+    shares = np.bincount(rows.y, rows.weights) / rows.weights.sum()
+    gains = np.zeros(len(used))
+    gains[used] = -np.log(np.maximum(shares[rows.y], 1e-15)) - log_losses(rows.y, predicted)
+    return resamples.interval(resamples.mean(gains))["conf_low"] > 0
 
 
 def strongest_first(frame: pd.DataFrame) -> pd.DataFrame:

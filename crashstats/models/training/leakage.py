@@ -10,15 +10,22 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from crashstats.core.design import Floats, Integers
-from crashstats.core.sample import Sample, is_factor
+from crashstats.core.design import Floats, Mask
+from crashstats.core.sample import Sample
+from crashstats.core.unknown import not_applicable
 from crashstats.errors import DataError, listed, suggestion
+from crashstats.models.training.restating import (
+    cells,
+    class_counts,
+    explained,
+    is_graded,
+    restating_sets,
+)
 
 UNKNOWN_ODDS_RATIO = 5.0
 UNKNOWN_EXPLAINED = 0.02
 VALUES_EXPLAINED = 0.5
 RULED_OUT = 0.5
-_MOST_VALUES = 30
 _COLUMNS = [
     "variable",
     "leaks",
@@ -31,6 +38,8 @@ _COLUMNS = [
     "unknown_explained",
     "values_explained",
     "ruled_out",
+    "graded",
+    "n_inapplicable",
 ]
 
 
@@ -44,6 +53,10 @@ def screen(sample: Sample, keep: Collection[str] = ()) -> pd.DataFrame:
     - "restates": the values explain at least 50%, with each row left out of its own prediction.
     - "rules out": some class all but never occurs (under 1% of an expected 50 or more) in values
       that hold at least half of the rows.
+    - "together": it is one of a set, numbered in `set`, that restates the outcome.
+
+    The second and third spare a `graded` variable, whose risk moves by degrees. Blanks where a
+    variable does not apply are not unknown values, and are left out of its screen.
 
     `kept` marks a variable that leaks but is in `keep`.
     """
@@ -53,14 +66,27 @@ def screen(sample: Sample, keep: Collection[str] = ()) -> pd.DataFrame:
                 f'keep_leaking names "{name}", which is not among the variables. '
                 f"{suggestion(name, sample.variables)}"
             )
-    y, classes = sample.y, sample.classes
-    rows = [
-        _assess(name, _counts(sample.predictors[name], y, len(classes)), classes)
-        for name in sample.variables
-    ]
+    rows = {name: _assess(sample, name, np.False_) for name in sample.variables}
+    passed = sample.predictors[[name for name, row in rows.items() if not row["leaks"]]]
+    for name, blank in not_applicable(sample.predictors.drop(columns=passed), passed).items():
+        rows[name] = _assess(sample, name, blank)
     types = {"leaks": bool, "reason": "str", "outcome_class": "str"}
-    frame = pd.DataFrame(rows, columns=_COLUMNS).astype(types)
+    frame = pd.DataFrame(rows.values(), columns=_COLUMNS).astype(types)
+    frame = _with_sets(frame.assign(set=np.nan, set_explained=np.nan), sample)
     return frame.assign(kept=frame["leaks"] & frame["variable"].isin(keep))
+
+
+def _with_sets(frame: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    candidates = frame.loc[frame["values_explained"] < 0.97, "variable"]
+    for number, (names, share) in enumerate(restating_sets(sample, list(candidates)), 1):
+        own = frame["variable"].isin(names)
+        frame.loc[own, ["leaks", "reason", "set", "set_explained"]] = (
+            True,
+            "together",
+            number,
+            share,
+        )
+    return frame
 
 
 def kept_variables(leakage: pd.DataFrame) -> list[str]:
@@ -74,52 +100,31 @@ def kept_variables(leakage: pd.DataFrame) -> list[str]:
     return list(leakage.loc[admitted, "variable"])
 
 
-def _assess(name: str, counts: Floats, classes: list[str]) -> dict[str, Any]:
-    """`counts` has a row for unknown, then one for each value, and a column for each class."""
+def _assess(sample: Sample, name: str, inapplicable: Mask | np.bool_) -> dict[str, Any]:
+    column, y, classes = sample.predictors[name], sample.y, sample.classes
+    if inapplicable.any():
+        column, y = column[~inapplicable], y[~inapplicable]
+    counts = class_counts(cells(column, y), y, len(classes))  # unknown, and then each value
     unknown, known = counts[0], counts[1:].sum(axis=0)
     row: dict[str, Any] = {
         "variable": name,
         "n_unknown": int(unknown.sum()),
-        "unknown_explained": _explained(np.array([unknown, known])),
-        "values_explained": _explained(counts),
+        "unknown_explained": explained(np.array([unknown, known])),
+        "values_explained": explained(counts),
         "ruled_out": _ruled_out(counts[1:]),
+        "n_inapplicable": int(inapplicable.sum()),
     }
+    is_strong = row["values_explained"] >= VALUES_EXPLAINED or row["ruled_out"] >= RULED_OUT
+    row["graded"] = is_strong and is_graded(column, y, len(classes))
     evidence, nearer_limit = _unknown_odds(unknown, known, classes)
     reasons = {
         "unknown": nearer_limit > UNKNOWN_ODDS_RATIO
         and row["unknown_explained"] >= UNKNOWN_EXPLAINED,
-        "restates": row["values_explained"] >= VALUES_EXPLAINED,
-        "rules out": row["ruled_out"] >= RULED_OUT,
+        "restates": row["values_explained"] >= VALUES_EXPLAINED and not row["graded"],
+        "rules out": row["ruled_out"] >= RULED_OUT and not row["graded"],
     }
     reason = next((reason for reason, holds in reasons.items() if holds), None)
     return row | evidence | {"leaks": reason is not None, "reason": reason}
-
-
-def _counts(column: pd.Series, y: Integers, classes: int) -> Floats:
-    codes = column.array.codes.astype(np.intp) if is_factor(column) else _bands(column, y)
-    cells = (codes.max() + 2) * classes
-    return (
-        np.bincount((codes + 1) * classes + y, minlength=cells).reshape(-1, classes).astype(float)
-    )
-
-
-def _bands(column: pd.Series, y: Integers) -> Integers:
-    """Cut at quantiles within each class, so that a rare class's own range is seen."""
-    codes, values = pd.factorize(column)
-    if len(values) <= _MOST_VALUES:
-        return np.asarray(codes)
-    edges = column.groupby(y).quantile([0.02, 0.25, 0.5, 0.75, 0.98]).dropna().to_numpy()
-    edges = np.unique(edges)
-    band = np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
-    return np.where(codes < 0, -1, band[codes])
-
-
-def _explained(counts: Floats) -> float:
-    """Each value's class shares are drawn towards the overall ones by two rows."""
-    shares = counts.sum(axis=0) / counts.sum()
-    others = (np.maximum(counts - 1, 0) + 2 * shares) / (counts.sum(axis=1, keepdims=True) + 1)
-    entropy = counts.sum() * special.entr(shares).sum()
-    return max(0.0, float(1 + special.xlogy(counts, others).sum() / entropy)) if entropy else 0.0
 
 
 def _ruled_out(counts: Floats) -> float:

@@ -33,7 +33,7 @@ def map_picture(
     ).all(axis=1)
     width, height = np.ptp(pd.concat([cells, sites[near]])[_XY].to_numpy(), axis=0) + 2 * margin
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         _cells(figure, axes, cells, size)
         for source, own in sites[near].groupby("source"):
@@ -67,7 +67,7 @@ def map_picture(
     )
 
 
-def _cells(figure: "Figure", axes: "Axes", cells: pd.DataFrame, size: float) -> None:
+def _cells(figure: Figure, axes: Axes, cells: pd.DataFrame, size: float) -> None:
     from matplotlib.collections import PolyCollection
     from matplotlib.colors import LogNorm
 
@@ -81,7 +81,7 @@ def _cells(figure: "Figure", axes: "Axes", cells: pd.DataFrame, size: float) -> 
     )
 
 
-def _rings(axes: "Axes", detectors: pd.DataFrame, rings_m: Sequence[int]) -> None:
+def _rings(axes: Axes, detectors: pd.DataFrame, rings_m: Sequence[int]) -> None:
     import shapely
 
     points = shapely.multipoints(detectors[_XY].to_numpy())

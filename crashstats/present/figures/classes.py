@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from crashstats.present.exhibits import Labels, Picture
-from crashstats.present.figures.theme import GREY, MARKERS, PALETTE
+from crashstats.present.figures.theme import GREY, MARKERS, PALETTE, shortened
 from crashstats.present.tables.classes import NETWORKS
 from crashstats.present.tables.clearance import ROWS
 
@@ -19,7 +19,7 @@ _MOST_VARIABLES = 30
 def roc_figure(roc: pd.DataFrame, labels: Labels) -> Picture:
     models, classes = list(roc["model"].unique()), list(roc["level"].unique())
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         grid = figure.subplots(1, len(models), sharey=True, squeeze=False)[0]
         for axes, model in zip(grid, models, strict=True):
             axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
@@ -31,7 +31,7 @@ def roc_figure(roc: pd.DataFrame, labels: Labels) -> Picture:
             axes.set(xlim=(-0.01, 1), ylim=(0, 1.01), xlabel="False positive rate")
             axes.set_title(NETWORKS[model])
         grid[0].set_ylabel("True positive rate")
-        names = [_short(level, 24) for level in classes]
+        names = [shortened(level, 24) for level in classes]
         figure.legend(grid[0].lines[1:], names, loc="outside right upper", title="Class")
 
     return Picture(
@@ -44,11 +44,11 @@ def roc_figure(roc: pd.DataFrame, labels: Labels) -> Picture:
 
 
 def triage_figure(curve: pd.DataFrame, decisions: pd.DataFrame) -> Picture:
-    clear = decisions[(decisions["decision"] == "clear") & decisions["level"].isna()]
+    decided = decisions[(decisions["decision"] == "decided") & decisions["level"].isna()]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        for k, rule in enumerate(clear.itertuples()):
+        for k, rule in enumerate(decided.itertuples()):
             own, color = curve[curve["rows"] == rule.rows], PALETTE[k]
             axes.plot(
                 100 * own["share"],
@@ -69,8 +69,8 @@ def triage_figure(curve: pd.DataFrame, decisions: pd.DataFrame) -> Picture:
 
     return Picture(
         "Accuracy against the share of cases decided without a person. A line takes cases in order "
-        "of their highest membership. A point, with its 95% interval, is the full rule, which also "
-        "asks for complete facts and a set of one class",
+        "of their highest membership. A point, with its 95% interval, is the rule in use, which "
+        "asks for complete facts and has a threshold for each class",
         "A line chart of accuracy against the share decided, with a point for the rule in use.",
         draw,
         (5.2, 3.2),
@@ -81,12 +81,12 @@ def triage_figure(curve: pd.DataFrame, decisions: pd.DataFrame) -> Picture:
 def influence_figure(influence: pd.DataFrame, labels: Labels) -> Picture:
     shown = influence.head(_MOST_VARIABLES)
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), range(len(shown))
         axes.axvline(0, color=GREY, linewidth=0.6)
         axes.hlines(places, shown["conf_low"], shown["conf_high"], PALETTE[0], linewidth=1)
         axes.plot(shown["estimate"], places, "o", markersize=3.5)
-        axes.set_yticks(places, [_short(labels.name(name), 40) for name in shown["variable"]])
+        axes.set_yticks(places, [shortened(labels.name(name), 40) for name in shown["variable"]])
         axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel="Rise in test NLL")
 
     cut = f". The first {len(shown)} are shown" if len(shown) < len(influence) else ""
@@ -98,7 +98,3 @@ def influence_figure(influence: pd.DataFrame, labels: Labels) -> Picture:
         (5.6, 0.8 + 0.19 * len(shown)),
         ["influence"],
     )
-
-
-def _short(label: str, width: int) -> str:
-    return label if len(label) <= width else label[: width - 1] + "…"

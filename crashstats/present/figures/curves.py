@@ -17,7 +17,7 @@ _CHANCE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
 
 
 def curves_figure(curves: pd.DataFrame, labels: Labels) -> Picture:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         roc, precision = figure.subplots(1, 2)
         for index, model, own in _models(curves):
             style = {"color": PALETTE[index % 8], "linestyle": _DASHES[index % 5], "linewidth": 1.1}
@@ -46,7 +46,7 @@ def calibration_figure(calibration: pd.DataFrame, labels: Labels) -> Picture:
     columns = min(columns, max(len(models), 1))
     rows = max(1, -(-len(models) // columns))
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         top = 104 * calibration[["predicted", "conf_high"]].max().max()
         for index, model, own in models:
             axes = figure.add_subplot(rows, columns, index + 1)

@@ -75,7 +75,7 @@ def _dot_plot(
 
 
 def _draw_points(
-    series: dict[str, pd.DataFrame], names: list[str], axis: str, zero: bool, figure: "Figure"
+    series: dict[str, pd.DataFrame], names: list[str], axis: str, zero: bool, figure: Figure
 ) -> None:
     axes = figure.subplots()
     for at, (label, rows) in enumerate(series.items()):
@@ -90,7 +90,7 @@ def _draw_points(
     _legend(figure, axes, len(series))
 
 
-def _draw_curves(series: dict[str, pd.DataFrame], x: str, y: str, figure: "Figure") -> None:
+def _draw_curves(series: dict[str, pd.DataFrame], x: str, y: str, figure: Figure) -> None:
     axes = figure.subplots()
     for at, (label, rows) in enumerate(series.items()):
         colour, dashes = PALETTE[at % len(PALETTE)], ("-", "--", "-.", ":")[at % 4]
@@ -101,7 +101,7 @@ def _draw_curves(series: dict[str, pd.DataFrame], x: str, y: str, figure: "Figur
     _legend(figure, axes, len(series))
 
 
-def _legend(figure: "Figure", axes: "Axes", entries: int) -> None:
+def _legend(figure: Figure, axes: Axes, entries: int) -> None:
     if entries > 1:
         keys, names = axes.get_legend_handles_labels()
         figure.legend(keys, names, loc="outside upper center", ncols=min(entries, 4))

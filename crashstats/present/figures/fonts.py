@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FONT = "DejaVu Sans"  # ships with matplotlib, so every machine draws the same
 
 
-def supply_glyphs(figure: "Figure") -> None:
+def supply_glyphs(figure: Figure) -> None:
     """Give each label the installed fonts that it needs beside the theme's, or say which lack."""
     from matplotlib.font_manager import findfont
     from matplotlib.text import Text

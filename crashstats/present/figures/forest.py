@@ -103,7 +103,7 @@ def _halved(lines: list[_Line]) -> list[list[_Line]]:
 
 
 def _draw(
-    ratios: Ratios, panels: list[list[_Line]], axis: str, font: float, figure: "Figure"
+    ratios: Ratios, panels: list[list[_Line]], axis: str, font: float, figure: Figure
 ) -> None:
     from matplotlib.lines import Line2D
 
@@ -132,7 +132,7 @@ def _style(at: int) -> dict[str, Any]:
     return {"color": PALETTE[at % len(PALETTE)], "marker": MARKERS[at % len(MARKERS)], "ls": ""}
 
 
-def _panel(axes: "Axes", ratios: Ratios, outcome: str, lines: list[_Line], font: float) -> None:
+def _panel(axes: Axes, ratios: Ratios, outcome: str, lines: list[_Line], font: float) -> None:
     middles = [end - len(line.text) / 2 for line, end in zip(lines, _ends(lines), strict=True)]
     axes.set_yticks(middles, ["\n".join(line.text) for line in lines], fontsize=font)
     for line, label, y in zip(lines, axes.get_yticklabels(), middles, strict=True):
@@ -153,7 +153,7 @@ def _panel(axes: "Axes", ratios: Ratios, outcome: str, lines: list[_Line], font:
 
 
 def _points(
-    axes: "Axes", points: list[tuple[float, Record]], style: dict[str, Any], size: float
+    axes: Axes, points: list[tuple[float, Record]], style: dict[str, Any], size: float
 ) -> None:
     y = np.array([y for y, _ in points])
     value, low, high = (
@@ -179,7 +179,7 @@ def _axis_limits(records: list[Record]) -> tuple[float, float]:
     return shown.min() / margin, shown.max() * margin
 
 
-def _log_axis(axes: "Axes", records: list[Record], most_ticks: int) -> None:
+def _log_axis(axes: Axes, records: list[Record], most_ticks: int) -> None:
     low, high = _axis_limits(records)
     for base in (1.25, 2, 4, 10, 100, 1000):
         ticks = [base**power for power in range(-8, 9) if low <= base**power <= high]

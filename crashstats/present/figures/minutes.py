@@ -17,7 +17,7 @@ def heaped_share(minutes: pd.DataFrame) -> float:
 
 
 def minutes_picture(minutes: pd.DataFrame) -> Picture:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         colours = [PALETTE[1] if minute % 30 == 0 else PALETTE[0] for minute in minutes.minute]
         axes.bar(minutes.minute, 100 * minutes.n / minutes.n.sum(), color=colours, linewidth=0)

@@ -16,7 +16,7 @@ _MOST_VARIABLES = 25
 
 
 def performance_picture(scenarios: pd.DataFrame, scores: pd.DataFrame, severe: str) -> Picture:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         sizes, accuracy, f2 = figure.subplots(1, 3, sharex=True)
         sizes.plot(scenarios.spacing_m, scenarios.n, "o-", color="black", markersize=3)
         sizes.set(title="Crashes", ylim=(0, None))
@@ -34,7 +34,7 @@ def performance_picture(scenarios: pd.DataFrame, scores: pd.DataFrame, severe: s
     return Picture(caption, alt, draw, (6.5, 2.5), ["scenarios", "scenario_scores"])
 
 
-def _score_panel(axes: "Axes", scores: pd.DataFrame, title: str, severe: str) -> None:
+def _score_panel(axes: Axes, scores: pd.DataFrame, title: str, severe: str) -> None:
     tree, always, never = (scores[scores.model == model] for model in ("cart", "always", "never"))
     axes.fill_between(tree.spacing_m, tree.conf_low, tree.conf_high, alpha=0.2, linewidth=0)
     axes.plot(tree.spacing_m, tree.estimate, "o-", color=PALETTE[0], markersize=3, label="Tree")
@@ -48,7 +48,7 @@ def importance_picture(importance: pd.DataFrame, labels: Labels) -> Picture:
     order = grid.mean(axis=1).sort_values(ascending=False, kind="stable").index
     shown = grid.loc[order[: min(max(int((grid > 0).any(axis=1).sum()), 1), _MOST_VARIABLES)]]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         import seaborn
 
         axes = seaborn.heatmap(
@@ -77,7 +77,7 @@ def importance_picture(importance: pd.DataFrame, labels: Labels) -> Picture:
 
 
 def traffic_picture(traffic: pd.DataFrame) -> Picture:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         axes.plot(traffic.spacing_m, traffic.estimate, "o-", markersize=3.5, clip_on=False)
         axes.set(ylabel="Importance, out of 100", ylim=(0, 100))
@@ -88,6 +88,6 @@ def traffic_picture(traffic: pd.DataFrame) -> Picture:
     return Picture(caption, alt, draw, (6.5, 2.0), ["traffic_importance"])
 
 
-def _spacing_axis(axes: "Axes") -> None:
+def _spacing_axis(axes: Axes) -> None:
     axes.set(xlabel="Spacing (m)", xlim=(0, None))
     axes.xaxis.set_major_formatter(lambda value, _: formats.count(value))

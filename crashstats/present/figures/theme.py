@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, wrap
 from typing import TYPE_CHECKING, Any
 
 from crashstats.present.exhibits import Picture
@@ -52,7 +52,7 @@ def wrapped(label: str, width: int = 28) -> str:
     return fill(label, width)
 
 
-def drawn(picture: Picture) -> "Figure":
+def drawn(picture: Picture) -> Figure:
     """Return a picture as a matplotlib figure. No global setting is changed."""
     with _theme():
         figure = _figure(picture)
@@ -62,7 +62,7 @@ def drawn(picture: Picture) -> "Figure":
     return figure
 
 
-def _png(figure: "Figure") -> bytes:
+def _png(figure: Figure) -> bytes:
     figure.savefig(image := BytesIO(), format="png", dpi=120)
     return image.getvalue()
 
@@ -73,7 +73,7 @@ def save(picture: Picture, path: Path) -> None:
         _figure(picture).savefig(draft, dpi=300, metadata=_UNDATED.get(path.suffix))
 
 
-def _figure(picture: Picture) -> "Figure":
+def _figure(picture: Picture) -> Figure:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=picture.size, layout="constrained")
@@ -94,3 +94,12 @@ def _theme() -> Iterator[None]:
         ["default", settings | {"axes.prop_cycle": cycler(color=PALETTE)}]
     ):
         yield
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def broken(text: str, width: int, lines: int = 2) -> str:
+    parts = wrap(text, width, max_lines=lines, placeholder="…", break_long_words=False)
+    return "\n".join(shortened(line, width + 3) for line in parts)

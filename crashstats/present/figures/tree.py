@@ -96,9 +96,7 @@ def _text(
     )
 
 
-def _draw(
-    nodes: pd.DataFrame, node_classes: pd.DataFrame, layout: _Layout, figure: "Figure"
-) -> None:
+def _draw(nodes: pd.DataFrame, node_classes: pd.DataFrame, layout: _Layout, figure: Figure) -> None:
     from matplotlib.colors import to_rgb
     from matplotlib.patches import Patch
 
@@ -124,7 +122,7 @@ def _draw(
     figure.legend(handles=keys, loc="lower center", ncols=len(keys))
 
 
-def _box(axes: "Axes", node: Any, layout: _Layout, colour: Any) -> None:
+def _box(axes: Axes, node: Any, layout: _Layout, colour: Any) -> None:
     from matplotlib.patches import FancyBboxPatch
 
     (x, y), width, height = (
@@ -146,7 +144,7 @@ def _box(axes: "Axes", node: Any, layout: _Layout, colour: Any) -> None:
 
 
 def _branch(
-    axes: "Axes", start: tuple[float, float], end: tuple[float, float], downwards: bool
+    axes: Axes, start: tuple[float, float], end: tuple[float, float], downwards: bool
 ) -> None:
     x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
     bends = [(start[0], y), (end[0], y)] if downwards else [(x, start[1]), (x, end[1])]

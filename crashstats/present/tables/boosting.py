@@ -13,12 +13,14 @@ _STRONGEST = 10
 def importance_table(importance: pd.DataFrame, labels: Labels) -> Table:
     gain, permuted = (importance[importance["metric"] == m] for m in ("gain", "permutation"))
     rises = permuted.set_index("variable")[["estimate", "conf_low", "conf_high"]]
+    splits = importance[importance["metric"] == "splits"].set_index("variable")["estimate"]
     rows = [
         Row(
             [
                 labels.name(row.variable),
                 formats.number(100 * row.estimate / (gain["estimate"].max() or 1), 1),
-                _scaled(row, 100),
+                formats.points(row.estimate),
+                formats.points(splits.get(row.variable)),
                 _scaled(rises.loc[row.variable], 1000),
             ]
         )
@@ -27,17 +29,40 @@ def importance_table(importance: pd.DataFrame, labels: Labels) -> Table:
     columns = [
         Column("Variable", "left"),
         Column("Relative", spanner="Split gain"),
-        Column("Share, % (95% CI)", spanner="Split gain"),
+        Column("Share, %", spanner="Split gain"),
+        Column("Share, %", spanner="Splits"),
         Column("Rise in NLL × 1,000 (95% CI)", spanner="Permutation"),
     ]
     note = (
         "Split gain is the training loss removed by a variable's splits, relative to the largest "
-        "(100) and as a share of all. It favours variables with many values, and its intervals "
-        "come from refits on half-samples. Permutation is the rise in the test rows' negative "
-        "log-likelihood (NLL) when the variable is shuffled, with bootstrap intervals."
+        "(100) and as a share of all. Splits counts how often it was chosen. Both describe the "
+        "model, and favour variables with many values. Permutation is the rise in the test rows' "
+        "negative log-likelihood (NLL) when the variable is shuffled, with bootstrap intervals."
     )
     caption = f"{labels.outcome}: importance of each variable in the boosted model"
     return Table(caption, columns, rows, [note], ["importance"])
+
+
+def level_importance_table(levels: pd.DataFrame, labels: Labels) -> Table:
+    rows = [
+        Row(
+            [
+                labels.name(row.variable),
+                row.level,
+                formats.count(row.n),
+                *map(formats.points, (row.estimate, row.splits)),
+            ]
+        )
+        for row in levels.head(_STRONGEST).itertuples()
+    ]
+    shares = [Column(name, spanner="Share, %") for name in ("Gain", "Splits")]
+    columns = [Column("Variable", "left"), Column("Level", "left"), Column("Training n"), *shares]
+    note = (
+        "A split is shared equally among the levels on the side that has fewer of them, or on both "
+        "if they are as many. The shares describe the model, and are no test."
+    )
+    caption = f"{labels.outcome}: the single levels that the boosted model splits on most"
+    return Table(caption, columns, rows, [note], ["level_importance"])
 
 
 def _scaled(row: Any, by: float) -> str:

@@ -42,13 +42,17 @@ def memberships_table(
                 *(formats.stated(shares[level].get(party, 0)) for party in parties),
                 formats.number(answer[f"membership:{level}"], 3),
                 formats.number(threshold, 3),
+                "Never" if pd.isna(decided) else formats.number(decided, 3),
             ],
             "total" if level == answer["predicted"] else "plain",
         )
-        for level, threshold in zip(thresholds["level"], thresholds["threshold"], strict=True)
+        for level, threshold, decided in thresholds[
+            ["level", "threshold", "decide_from"]
+        ].to_numpy()
     ]
     columns = [Column("Class", "left"), *(Column(f"{party}, %") for party in parties)]
-    return Table("Memberships", [*columns, Column("Membership"), Column("Ruled out below")], rows)
+    limits = map(Column, ["Membership", "Ruled out below", "Decided from"])
+    return Table("Memberships", [*columns, *limits], rows)
 
 
 def facts_table(

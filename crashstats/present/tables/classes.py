@@ -16,6 +16,7 @@ from crashstats.present.tables.comparison import (
 )
 
 NETWORKS = {"mlp": "Original network", "retrained": "Retrained network"}
+TRANSFERS = {"logistic": "log-sigmoid", "tanh": "tan-sigmoid", "relu": "ReLU", "identity": "linear"}
 _BY_CLASS = ("accuracy", "recall", "precision", "specificity", "f1", "auc")
 _HEADER_ROOM = 70
 
@@ -87,16 +88,26 @@ def _folds_note(scores: pd.DataFrame) -> str:
 def sizes_table(sizes: pd.DataFrame) -> Table:
     rows = [
         Row(
-            [str(row["hidden"]), *(formats.number(row[metric], 3) for metric in CLASS_METRICS)],
+            [
+                str(row.get("layers", 1)),
+                str(row["hidden"]),
+                TRANSFERS[row.get("transfer", "logistic")],
+                *(formats.number(row[metric], 3) for metric in CLASS_METRICS),
+            ],
             "total" if row["chosen"] else "plain",
         )
         for row in sizes.to_dict("records")
     ]
     return Table(
-        "Choice of the number of hidden units",
-        [Column("Hidden units", "left"), *metric_columns(CLASS_METRICS)],
+        "Choice of the network's shape",
+        [
+            Column("Layers", "left"),
+            Column("Units", "left"),
+            Column("Transfer", "left"),
+            *metric_columns(CLASS_METRICS),
+        ],
         rows,
-        ["Five-fold scores within the training cases. The size of least NLL, in bold, is used."],
+        ["Five-fold scores within the training cases. The shape of least NLL, in bold, is used."],
         ["hidden_sizes"],
     )
 

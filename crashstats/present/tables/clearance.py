@@ -1,4 +1,4 @@
-"""Prediction sets, and the cases that are clear or go to a person."""
+"""Prediction sets, and the cases that are decided or referred."""
 
 from typing import Any
 
@@ -58,7 +58,7 @@ def decisions_table(decisions: pd.DataFrame) -> Table:
         "interval. A referred case is counted under its first reason."
     )
     return Table(
-        "Cases that are clear, and cases that go to a person",
+        "Cases that are decided, and cases that are referred to a person",
         [Column("Decision", "left"), *_spanned(("n", "%", "Accuracy, %"), trials)],
         rows,
         [note + _REFITTED * (len(trials) > 1)],
@@ -66,12 +66,30 @@ def decisions_table(decisions: pd.DataFrame) -> Table:
     )
 
 
+def trade_table(trade: pd.DataFrame, stated: float) -> Table:
+    """Return what the rule decides at each stated accuracy, in the last of its trials."""
+    trial, rows = trade["rows"].iloc[-1], []
+    for row in trade[trade["rows"] == trial].to_dict("records"):
+        cells = [formats.count(row["n"]), points(row["share"]), points_within(row)]
+        if pd.isna(row["level"]):
+            style: Any = "total" if row["accuracy"] == stated else "plain"
+            rows.append(Row([f"{100 * row['accuracy']:g}%", *cells], style))
+        elif row["n"]:
+            rows.append(Row([f"As “{row['level']}”", *cells], indent=1))
+    note = (
+        "Each block is the whole rule, had it asked for that accuracy; the study's own is in bold. "
+        "In parentheses, Wilson's 95% intervals."
+    )
+    columns = [Column("Stated accuracy", "left"), *_spanned(("n", "%", "Accuracy, %"), [trial])]
+    return Table("Cases decided at other stated accuracies", columns, rows, [note], ["trade"])
+
+
 def _decision_name(record: dict[str, Any]) -> tuple[str, int]:
     if pd.notna(record["level"]):
         return f"As “{record['level']}”", 1
     if pd.notna(record["reason"]):
         return record["reason"].capitalize(), 1
-    return {"clear": "Clear", "refer": "To a person"}[record["decision"]], 0
+    return record["decision"].capitalize(), 0
 
 
 def _spanned(heads: tuple[str, ...], trials: list[str]) -> list[Column]:

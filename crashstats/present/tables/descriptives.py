@@ -7,6 +7,7 @@ import pandas as pd
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
 from crashstats.present.numerals import in_role
+from crashstats.present.tables.cautions import support_notes
 from crashstats.present.tables.variables import (
     Record,
     by_variable,
@@ -64,6 +65,7 @@ def descriptives_table(frame: pd.DataFrame, labels: Labels) -> Table:
     notes = [
         f"An event is {labels.event(classes[1])}. A rate is the events' share of the rows at "
         f"that level, with {'a logit' if designed else 'a Wilson'} confidence interval (CI).",
+        *support_notes(frame[frame["n"] > 0]),
         *_shared_notes(frame, labels),
     ]
     rows = [Row(["All rows", *total], "total"), *grouped_rows(records, labels, rows_of)]

@@ -7,6 +7,7 @@ import pandas as pd
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
 from crashstats.present.numerals import numeral
+from crashstats.present.tables.cautions import marks, support_notes, treatment_notes
 from crashstats.present.tables.odds_ratios import NO_ESTIMATE, p_cell
 from crashstats.present.tables.variables import (
     Record,
@@ -19,6 +20,7 @@ from crashstats.present.tables.variables import (
 _DASHES = {
     "unseen": "A dash marks an effect that needs a combination of interacting values "
     "that no row has.",
+    "separated": "† Separation: this level or its reference has no rows of some class.",
     "undefined": "A dash marks a number in which the formula has no slope at some row's value.",
 }
 
@@ -103,7 +105,9 @@ def _cell(record: Record, probability: bool, slope: bool = False) -> str:
     digits = 3 if slope else 1 if probability else 2
     if 0 < high - low < 2 * 10**-digits:  # one unit may be a tiny step
         digits = min(len(formats.significant(high - low, 2).partition(".")[2]), 8)
-    return NO_ESTIMATE.get(record["status"]) or formats.estimate(value, low, high, digits)
+    if record["status"] in NO_ESTIMATE:
+        return NO_ESTIMATE[record["status"]]
+    return marks(record) + formats.estimate(value, low, high, digits)
 
 
 def _value(value: float) -> str:
@@ -113,4 +117,4 @@ def _value(value: float) -> str:
 
 def _notes(frame: pd.DataFrame) -> list[str]:
     dashes = [note for status, note in _DASHES.items() if (frame["status"] == status).any()]
-    return [*dashes, *design_notes(frame)]
+    return [*dashes, *support_notes(frame), *treatment_notes(frame), *design_notes(frame)]

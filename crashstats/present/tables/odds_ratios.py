@@ -9,6 +9,12 @@ import pandas as pd
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
 from crashstats.present.numerals import numeral
+from crashstats.present.tables.cautions import (
+    marks,
+    per_coefficient,
+    support_notes,
+    treatment_notes,
+)
 from crashstats.present.tables.variables import (
     Record,
     by_variable,
@@ -19,8 +25,14 @@ from crashstats.present.tables.variables import (
 )
 
 ODDS = "odds ratio"
+_WIDEST = 1e6
 _PER_UNIT = ("number", "interaction", "nested")
-_MODELS = {"crude": "Crude", "adjusted": "Adjusted", "gbdt": "Boosted"}
+_MODELS = {"crude": "Crude", "adjusted": "Adjusted", "gbdt": "Boosted"} | {
+    "drop": "Complete cases",
+    "impute": "Imputed",
+    "level": "Unknown as a level",
+    "unscreened": "With the flagged variables",
+}
 NO_ESTIMATE = {"reference": "Reference", "aliased": "Aliased", "empty": "No rows"}
 
 
@@ -93,13 +105,15 @@ def ratio_cell(record: Record | None, first: Record, is_ratio: bool = True) -> s
         return NO_ESTIMATE[record["status"]]
     if first["status"] == "reference" and record["estimate"] == 1:
         return NO_ESTIMATE["reference"]
+    if pd.isna(record["estimate"]) or (is_ratio and not _WIDEST > record["estimate"] > 1 / _WIDEST):
+        return "† No estimate" if record["status"] == "separated" else formats.MISSING
     digits, width = 2, first["conf_high"] - first["conf_low"]
     if first["role"] in _PER_UNIT and 0 < width < 1:  # one unit may be a tiny step
         digits = min(len(formats.significant(width, 2).partition(".")[2]), 8)
     shown = _ratio if is_ratio else formats.number
     value, low, high = (shown(record[key], digits) for key in ("estimate", "conf_low", "conf_high"))
     cell = formats.beside(value, formats.span(low, high))
-    return ("† " if record["status"] == "separated" else "") + cell
+    return marks(record) + cell
 
 
 def p_cell(record: Record | None) -> str:
@@ -120,18 +134,29 @@ def ratio_notes(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> list[
     meaning = f"{_initials(ratio)}: {ratio} of {subject if ratio == ODDS else labels.outcome}. "
     return [
         f"{meaning * bool(ratio)}Confidence intervals (CI) and p are Wald's.{weighted}",
-        *status_notes(frame, labels),
+        *status_notes(frame, labels, bool(ratio)),
+        *treatment_notes(frame),
     ]
 
 
-def status_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
+def status_notes(frame: pd.DataFrame, labels: Labels, is_ratio: bool) -> list[str]:
     notes = []
     if (frame["status"] == "separated").any():
         named = _named(_separating(frame), labels)
         notes.append(
             f"† Separation{f' at {named}' if named else ''}: maximum likelihood has no finite "
-            "estimate. Every estimate from a model with such a term is Firth's penalised one."
+            "estimate. Every estimate from a model with such a term is Firth's penalised one. "
+            "The term itself has a profile interval and test, or no estimate, and takes no part "
+            "in a joint test."
         )
+    notes += support_notes(frame)
+    if (
+        is_ratio
+        and ((frame["estimate"] > _WIDEST) | (frame["estimate"] < 1 / _WIDEST))[
+            frame["role"] != "intercept"
+        ].any()
+    ):
+        notes.append("A ratio beyond a million is not printed. Give that number a smaller unit.")
     if aliased := _named(frame[frame["status"] == "aliased"], labels):
         notes.append(
             f"Aliased, and so left out: {aliased}. Each is a combination of earlier terms, whose "
@@ -148,12 +173,12 @@ def _initials(ratio: str) -> str:
 
 
 def _ratio(value: float, digits: int) -> str:
-    if value > 1e6:
-        return numeral(">1,000,000", value)
+    if value > _WIDEST:
+        return numeral("∞", value)
     if value >= 1000:
         return formats.count(value)
-    if value < 1e-6:
-        return numeral("<0.000001", value)
+    if value < 1 / _WIDEST:
+        return numeral("0", value)
     return formats.number(value, digits) if value > 0.1 else formats.ratio(value)
 
 
@@ -236,8 +261,11 @@ def _model_notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
         used = formats.count(adjusted.groupby("variable")["n"].sum().iloc[0])
         notes.append(
             f"Crude: each variable alone, on the n rows shown. Adjusted: one model of all the "
-            f"variables{but}, on {used} rows."
+            f"variables{but}, on {used} rows{per_coefficient(adjusted.iloc[0], ', with ')}."
         )
     if (frame["model"] == "gbdt").any():
-        notes.append("Boosted: from the partial dependence of gradient boosting, in log-odds.")
+        notes.append(
+            "Boosted: from the partial dependence of gradient boosting. These describe that model, "
+            "which shrinks them towards 1, and so have no intervals."
+        )
     return notes

@@ -4,6 +4,7 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.tables.cautions import support_notes
 from crashstats.present.tables.variables import Record, by_variable, design_notes
 
 _HEADS = {"total": "Total", "mean": "Mean", "proportion": "%"}
@@ -26,6 +27,7 @@ def population_table(frame: pd.DataFrame, labels: Labels, by: str | None = None)
         "of freedom (df) of the rows in question. The design effect is the variance over that of "
         "a simple random sample.",
         *([] if metric == "total" else ["Rows where a variable is unknown are left out of it."]),
+        *support_notes(frame),
         *design_notes(frame),
     ]
     columns = [

@@ -51,6 +51,7 @@ def sensitivity_table(
         "unscreened": "With flagged variables",
         "prepared": prepared,
         "uncorrected": f"{prepared}, not corrected",
+        "codes": f"{prepared}, plain SMOTE on codes",
         "recoded": coding,
         "recoded_prepared": f"{coding} and preparation",
     }
@@ -65,6 +66,11 @@ def sensitivity_table(
         f"{formats.count(float(fit['n']))} rows with {formats.count(float(fit['events']))} events. "
         "Probabilities are corrected back to the true class shares, except where stated.",
     ]
+    if "codes" in set(protocols["protocol"]):
+        notes.append(
+            "Our SMOTE gives a made-up row its neighbours' commonest level (SMOTE-N). Plain SMOTE "
+            "treats the levels' codes as numbers. The paper does not say which it used."
+        )
     caption = f"{labels.outcome}: boosting under other protocols, on the same test rows"
     sources = ["sensitivity", "protocols"]
     return scores_table(scores, caption, notes, sources, _METRICS, "protocol", names.__getitem__)

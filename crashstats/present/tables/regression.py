@@ -7,6 +7,7 @@ import pandas as pd
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
 from crashstats.present.numerals import joined
+from crashstats.present.tables.cautions import per_coefficient
 from crashstats.present.tables.odds_ratios import ODDS, odds_ratio_table
 from crashstats.present.tables.variables import Record, design_notes
 
@@ -38,6 +39,31 @@ def regression_table(
     return replace(table, notes=[*notes, *map(_fit_note, fits.to_dict("records"))], sources=())
 
 
+def treatments_table(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Table:
+    """Return one model's ratios under each treatment of unknown values."""
+    table = odds_ratio_table(frame, labels, ratio=ratio)
+    note = (
+        "Complete cases hold if gaps do not depend on the outcome, given the variables. Imputation "
+        "holds if they depend only on what is recorded. Neither can be checked from the data, so a "
+        "finding is named only where the two agree."
+    )
+    caption = f"{table.caption}, under each treatment of unknown values"
+    sources = ["odds_ratios_treatments"]
+    return replace(table, caption=caption, notes=[*table.notes, note], sources=sources)
+
+
+def unscreened_table(frame: pd.DataFrame, labels: Labels) -> Table:
+    """Return the adjusted ratios with the variables that the screen flagged, and without."""
+    table = odds_ratio_table(frame.assign(p_value=float("nan")), labels)
+    note = (
+        "If a flagged variable is known before the outcome, read the first model, and name it in "
+        "keep_leaking. If it follows from the outcome, read the second."
+    )
+    caption = f"{table.caption}, with and without the variables that the screen flagged"
+    sources = ["odds_ratios_unscreened"]
+    return replace(table, caption=caption, notes=[*table.notes, note], sources=sources)
+
+
 def tests_table(frame: pd.DataFrame, labels: Labels, caption: str, note: str) -> Table:
     """Return a test for each variable, after the one of them all."""
     rows = [
@@ -66,6 +92,7 @@ def _fit_note(fit: Record) -> str:
     parts = [f"{formats.count(fit['n'])} rows"]
     if pd.notna(fit.get("events")):
         parts.append(f"{formats.count(fit['events'])} events")
+    parts += filter(None, [per_coefficient(fit)])
     if fit["n_dropped"]:
         parts.append(f"{formats.count(fit['n_dropped'])} more rows dropped for unknown values")
     if pd.notna(fit["aic"]):

@@ -68,6 +68,24 @@ def scores_table(scores: pd.DataFrame, severe: str) -> Table:
     return Table(caption, columns, rows, [f"{note} {BOOTSTRAP_NOTE}"], ["scenario_scores"])
 
 
+def spacing_differences_table(differences: pd.DataFrame) -> Table:
+    best, rows = formats.count(differences.reference.iloc[0]), []
+    for metres, own in differences.groupby("spacing_m"):
+        cells = (
+            "*" * row.highlight + formats.estimate(row.estimate, row.conf_low, row.conf_high, 3)
+            for row in own.itertuples()
+        )
+        rows.append(Row([formats.count(metres), *cells]))
+    columns = [Column("Spacing, m"), *metric_columns(list(differences.metric.unique()))]
+    note = (
+        f"Each tree is scored on its own test crashes, and the best, at {best} m, is subtracted. "
+        "In parentheses, 95% paired bootstrap intervals. * marks a difference that survives "
+        "Holm's correction over all pairs of spacings."
+    )
+    caption = "Scores of each spacing's tree, minus those of the best"
+    return Table(caption, columns, rows, [note], ["spacing_differences"])
+
+
 def leaves_table(leaves: pd.DataFrame, rules: pd.DataFrame, severe: str, labels: Labels) -> Table:
     """Return one spacing's rules: the severe ones, then the others, each largest first."""
     rows = []
@@ -89,7 +107,8 @@ def leaves_table(leaves: pd.DataFrame, rules: pd.DataFrame, severe: str, labels:
         f"Percentages are the observed share of “{severe}”, which is "
         f"{formats.percent(leaves.overall.iloc[0])} in all test crashes. “Returns” is the share of "
         "bootstrap trees that have the rule. A rule marked * is stable: it returns at least half "
-        "of the time, and its test interval lies on its own side of the overall share."
+        "of the time, rests on ten test crashes of each class, and has a test rate on its own side "
+        "of the others' after Holm's correction."
     )
     caption = f"Rules of the tree for {formats.count(leaves.spacing_m.iloc[0])} m"
     return Table(caption, columns, rows, [note], ["leaves", "rules"])

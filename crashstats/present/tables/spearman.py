@@ -4,41 +4,57 @@ import pandas as pd
 
 from crashstats.present import formats
 from crashstats.present.exhibits import Column, Labels, Row, Table
+from crashstats.present.tables.cautions import marks, support_notes
 from crashstats.present.tables.variables import by_variable, design_notes, grouped_rows, is_weighted
 
 _ORDER = "A factor is ranked in the order of its levels."
-_UNORDERED = "have no natural order, another order would give another ρ."
+_CRAMER = (
+    "V is Cramér's, for a factor whose levels have no order. It runs from 0 to 1, has no sign and "
+    "no interval, and takes a number in fifths."
+)
+
+
+def is_unranked(frame: pd.DataFrame) -> pd.Series:
+    return frame["metric"] == "cramers_v"
 
 
 def spearman_table(frame: pd.DataFrame, labels: Labels) -> Table:
-    records = by_variable(frame)
+    records, unranked = by_variable(frame), is_unranked(frame)
+    with_rho, with_v = not unranked.all(), bool(unranked.any())
 
     def rows_of(name: str) -> list[Row]:
         record = records[name][0]
-        cells = [
-            labels.name(name) + (" †" if record["levels"] > 2 else ""),
-            formats.count(record["n"]),
-            formats.number(record["estimate"], 3),
-            formats.interval(record["conf_low"], record["conf_high"], 3),
-            formats.p_value(record["p_value"]),
-        ]
-        return [Row(cells)]
+        value, is_v = formats.number(record["estimate"], 3), record["metric"] == "cramers_v"
+        rho = (
+            ["", ""]
+            if is_v
+            else [value, formats.interval(record["conf_low"], record["conf_high"], 3)]
+        )
+        cells = [*rho * with_rho, *[value if is_v else ""] * with_v]
+        head = [marks(record) + labels.name(name), formats.count(record["n"])]
+        return [Row([*head, *cells, formats.p_value(record["p_value"])])]
 
-    first, rho = frame.iloc[0], Column("ρ", name="estimate")
-    notes = [_ORDER]
-    if "outcome" in first:
-        notes[0] += f" The highest rank of {labels.outcome} is {first['outcome']}."
-    if first.get("classes", 0) > 2:
-        notes[0] += f" If its classes {_UNORDERED}"
-    if (frame["levels"] > 2).any():
-        notes.append(f"† More than two levels: if they {_UNORDERED}")
+    first, notes = frame.iloc[0], []
+    if with_rho:
+        highest = f" The highest rank of {labels.outcome} is {first.get('outcome')}."
+        notes.append(f"ρ is Spearman's. {_ORDER}{highest * ('outcome' in first)}")
+    if with_v:
+        notes.append(f"{_CRAMER} Its p is from the test of the table.")
+    measures = [Column("ρ", name="estimate"), Column("95% CI")] * with_rho
+    measures += [Column("V", name="cramers_v")] * with_v
+    counted = _method_notes(frame, "n counts the rows where the variable is known")
     return Table(
-        f"Spearman's rank correlation of each variable with {labels.outcome}",
-        [Column("Variable", "left"), Column("n"), rho, Column("95% CI"), Column("p")],
+        f"{_measures(frame)} of each variable with {labels.outcome}",
+        [Column("Variable", "left"), Column("n"), *measures, Column("p")],
         grouped_rows(records, labels, rows_of),
-        [*notes, *_method_notes(frame, "n counts the rows where the variable is known")],
+        [*notes, *support_notes(frame), *counted],
         ("spearman",),
     )
+
+
+def _measures(frame: pd.DataFrame) -> str:
+    names = {"rho": "Spearman's rank correlation", "cramers_v": "Cramér's V"}
+    return " or ".join(name for metric, name in names.items() if metric in set(frame["metric"]))
 
 
 def matrix_names(frame: pd.DataFrame) -> list[str]:
@@ -48,20 +64,30 @@ def matrix_names(frame: pd.DataFrame) -> list[str]:
 def spearman_matrix_table(frame: pd.DataFrame, labels: Labels) -> Table:
     """Return the lower triangle, with columns numbered as the rows are."""
     names = matrix_names(frame)
-    rho = frame.set_index(["variable", "other"])["estimate"].to_dict()
+    cells = {
+        (row.variable, row.other): "V " * (row.metric == "cramers_v") + formats.number(row.estimate)
+        for row in frame.itertuples()
+    }
     rows = [
-        Row([f"{at + 1}. {labels.name(b)}", *(formats.number(rho[a, b]) for a in names[:at])])
+        Row([f"{at + 1}. {labels.name(b)}", *(cells[a, b] for a in names[:at])])
         for at, b in enumerate(names)
     ]
     numbered = (Column(str(at), name=name) for at, name in enumerate(names[:-1], 1))
     columns = [Column("Variable", "left"), *numbered]
-    notes = [f"{_ORDER} If they {_UNORDERED}", "Each pair uses the rows where both are known."]
+    notes = [
+        _ORDER,
+        *[_CRAMER] * bool(is_unranked(frame).any()),
+        "Each pair uses the rows where both are known.",
+    ]
     notes += ["Ranks and correlations are weighted."] if is_weighted(frame) else []
-    return Table("Spearman's rank correlations", columns, rows, notes, ("spearman_matrix",))
+    return Table(f"{_measures(frame)} of each pair", columns, rows, notes, ("spearman_matrix",))
 
 
 def _method_notes(frame: pd.DataFrame, counted: str) -> list[str]:
     design = design_notes(frame)
     pivot = "Fisher's z" if design else "the t approximation"
     weighted = ", unweighted; ranks and correlations are weighted" if is_weighted(frame) else ""
-    return [f"{counted}{weighted}. Confidence intervals (CI) and p come from {pivot}.", *design]
+    return [
+        f"{counted}{weighted}. For ρ, confidence intervals (CI) and p come from {pivot}.",
+        *design,
+    ]

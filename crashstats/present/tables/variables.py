@@ -52,25 +52,23 @@ def is_weighted(frame: pd.DataFrame) -> bool:
 
 def design_notes(frame: pd.DataFrame) -> list[str]:
     """Return the note that states a frame's survey design, if it has one."""
-    designs = frame[["design", "design_df", "design_effect"]].dropna(subset="design")
-    notes = [
-        _design_note(d)
-        for d in designs.drop_duplicates().to_dict("records")
-        if d["design"] != "none"
-    ]
-    if notes and len(designs.drop_duplicates()) > 1:  # models side by side, which differ in design
-        firsts = frame.drop_duplicates("model").to_dict("records")
-        return [f"{d['model']}: {_design_note(d)}" for d in firsts if d["design"] != "none"]
-    return notes
+    designed = frame[frame["design"].notna() & (frame["design"] != "none")]
+    kinds = frame[["design", "design_effect"]].dropna(subset="design").drop_duplicates()
+    if len(kinds) > 1:  # models side by side, which differ in design
+        return [
+            f"{name}: {_design_note(own)}" for name, own in designed.groupby("model", sort=False)
+        ]
+    return [_design_note(designed)] if len(designed) else []
 
 
-def _design_note(first: Record) -> str:
+def _design_note(frame: pd.DataFrame) -> str:
+    first, dfs = frame.iloc[0], sorted({frame["design_df"].min(), frame["design_df"].max()})
     parts = (
         "independent rows" if first["design"] == "rows" else formats.series(first["design"].split())
     )
     note = (
         f"Standard errors are linearised, allowing for {parts}; the design has "
-        f"{formats.count(first['design_df'])} degrees of freedom."
+        f"{' to '.join(map(formats.count, dfs))} degrees of freedom."
     )
     if first["design_effect"] != 1:
         effect = formats.number(first["design_effect"])

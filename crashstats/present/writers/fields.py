@@ -68,7 +68,8 @@ def _keyed(cell: str) -> list[str | tuple[str, int]]:
 
 def _name(column: Column, role: str) -> str:
     """Return a name such as `n`, `crude_estimate`, `crude_conf_low` or `auc_conf_low`."""
-    label = _VOCABULARY.get(column.label, column.label)
+    label = re.sub(r"[a-z-]+ (?=95% CI)", "", column.label)
+    label = _VOCABULARY.get(label, label)
     label = "estimate" if label.endswith("(95% CI)") else label
     name = column.name or f"{column.spanner} {label}"
     if role:

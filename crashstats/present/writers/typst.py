@@ -74,7 +74,7 @@ def _row(table: Table, fitted: Fit, row: Row) -> str:
     cells = [_string(cell) for cell in unbroken(table, fitted, table.cells(row))]
     if row.style == "total":
         cells = [f"strong({cell})" for cell in cells]
-    return ", ".join(map(_indented, cells, left_margins_em(table, row.indent)))
+    return ", ".join(map(_indented, cells, left_margins_em(table, row.indent), strict=False))
 
 
 def _indented(content: str, margin_em: float) -> str:

@@ -4,7 +4,7 @@ leakage: {use: leakage, of: holdout}
 ranges: {use: ranges, of: holdout}
 descriptives: {use: describe, unknown: level}
 spearman: {use: spearman}
-odds_ratios: {use: odds_ratios, unknown: level, adjust_for: holdout, beside: gbdt}
+odds_ratios: {use: odds_ratios, adjust_for: holdout, beside: gbdt}
 
 comparison:
   use: compare
@@ -20,6 +20,7 @@ calibration: {use: calibration, of: comparison}
 gbdt: {use: boosting, of: comparison}
 boosting: {use: parameters, of: gbdt}
 importance: {use: importance, of: gbdt}
+level_importance: {use: level_importance, of: gbdt}
 dependence: {use: dependence, of: gbdt}
 interactions: {use: interactions, of: gbdt}
 pair_dependence: {use: pair_dependence, of: gbdt}

@@ -4,13 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from crashstats.analyses.settings import Relabelling
+from crashstats.analyses.settings import Relabelling, Transfer
 from crashstats.errors import StudyError, listed
 from crashstats.section import Section
 from crashstats.study.schema import PresetStudy
 
 Membership = Annotated[float, Field(gt=0, lt=1)]
 Size = Annotated[int, Field(ge=1, le=50)]
+Depth = Annotated[int, Field(ge=1, le=3)]
 
 
 class NetworkKeys(Section):
@@ -18,6 +19,10 @@ class NetworkKeys(Section):
 
     hidden: Size | Annotated[list[Size], Field(min_length=1, max_length=10)] = 5
     """The number of hidden units, or a list from which cross-validation chooses."""
+    layers: Depth | Annotated[list[Depth], Field(min_length=1)] = 1
+    """The number of hidden layers, or a list from which cross-validation chooses."""
+    transfer: Transfer | Annotated[list[Transfer], Field(min_length=1)] = "logistic"
+    """The hidden units' function, or a list from which cross-validation chooses."""
     penalty: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The weight decay. By default the number of inputs over 25, and at most 4."""
     restarts: int = Field(default=3, ge=1, le=100)
@@ -32,7 +37,7 @@ class BandKeys(Section):
     match: Membership = 0.85
     """Above this, a match."""
     reliable: Membership = 0.75
-    """Above this, reliable. A case at or below it goes to a person."""
+    """Above this, reliable."""
     unclear: Membership = 0.60
     """From this, unclear. Below it, unreliable."""
 
@@ -48,7 +53,7 @@ class BandKeys(Section):
 
 
 class ResponsibilityStudy(PresetStudy):
-    """A study of an outcome with two or more classes, and of which cases are clear."""
+    """A study of an outcome with two or more classes, and of which cases can be decided."""
 
     needs_event = False
 
@@ -72,6 +77,8 @@ class ResponsibilityStudy(PresetStudy):
     """Relabelling of training rows, and retraining on them."""
     coverage: float = Field(0.9, ge=0.5, lt=1)
     """The share of each class's cases whose prediction set should hold that class."""
+    accuracy: float = Field(0.9, ge=0.5, lt=1)
+    """The accuracy that a class's answers must be shown to reach before any case is decided so."""
     least_identical: int = Field(3, ge=1)
     """The fewest identical cases whose facts are stored. With 1, `tables/` shows single cases."""
 

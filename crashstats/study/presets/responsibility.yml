@@ -1,10 +1,10 @@
-# Which cases are clear and which need a person, after Moreno-Sanfélix et al. (2026).
+# Which cases can be decided and which need a person, after Moreno-Sanfélix et al. (2026).
 holdout: {use: holdout, test_share: $test_share, keep_leaking: $keep_leaking}
 leakage: {use: leakage, of: holdout}
 ranges: {use: ranges, of: holdout}
 descriptives: {use: describe, unknown: level}
 spearman: {use: spearman}
-odds_ratios: {use: odds_ratios, unknown: level, adjust_for: holdout}
+odds_ratios: {use: odds_ratios, adjust_for: holdout}
 
 network:
   use: mlp
@@ -13,7 +13,10 @@ network:
   penalty: $network.penalty
   restarts: $network.restarts
   resampling: $network.resampling
+  layers: $network.layers
+  transfer: $network.transfer
   coverage: $coverage
+  accuracy: $accuracy
   bands: $bands.limits
   relabelling: $relabelling
 hidden_sizes: {use: hidden_sizes, of: network}
@@ -40,6 +43,7 @@ disputed: {use: disputed, of: network, column: $id_column}
 
 coverage: {use: coverage, of: network, cross_validated: $cross_validated}
 decisions: {use: decisions, like: coverage}
+trade: {use: trade, like: coverage}
 triage_curve: {use: triage_curve, like: coverage}
 
 precedents: {use: precedents, of: network, least: $least_identical}

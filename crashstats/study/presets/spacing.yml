@@ -4,7 +4,7 @@ leakage: {use: leakage, of: holdout}
 ranges: {use: ranges, of: holdout}
 descriptives: {use: describe, unknown: level}
 spearman: {use: spearman}
-odds_ratios: {use: odds_ratios, unknown: level, adjust_for: holdout}
+odds_ratios: {use: odds_ratios, adjust_for: holdout}
 
 scenarios:
   use: spacing
@@ -17,6 +17,7 @@ scenarios:
   resamples: $resamples
   models: $models
 scenario_scores: {use: scores, of: scenarios}
+spacing_differences: {use: differences, of: scenarios}
 importance: {use: importance, of: scenarios}
 traffic_importance: {use: traffic_importance, of: scenarios}
 nodes: {use: nodes, of: scenarios}

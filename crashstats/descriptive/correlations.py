@@ -1,0 +1,83 @@
+"""Each pair's association: Spearman's rho where both can be ranked, and otherwise Cramér's V."""
+
+from collections.abc import Collection
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crashstats.core.crosstab import Crosstab, ordered_codes
+from crashstats.core.design import Survey
+from crashstats.core.sample import is_factor
+from crashstats.descriptive import association
+from crashstats.descriptive.spearman import COLUMNS, correlation
+from crashstats.inference import variance
+from crashstats.inference.highlights import highlighted
+
+_BANDS = 5
+
+
+def with_outcome(
+    columns: pd.DataFrame, outcome: pd.Series, survey: Survey | None, ordered: Collection[str]
+) -> pd.DataFrame:
+    """Return each variable's association with the outcome, over the rows where it is known.
+
+    A factor has `levels`, and is ranked in their order if it has two or is among the `ordered`.
+    """
+    rows = [
+        {"variable": name, "levels": len(column.array.categories) if is_factor(column) else np.nan}
+        | _association(column, outcome, survey, ordered)
+        for name, column in columns.items()
+    ]
+    return highlighted(pd.DataFrame(rows).assign(**variance.design_columns(survey)))
+
+
+def of_all_pairs(
+    columns: pd.DataFrame, survey: Survey | None, ordered: Collection[str]
+) -> pd.DataFrame:
+    """Return a row for each pair, `variable` and `other`, over the rows where both are known."""
+    rows = [
+        {"variable": a, "other": b} | _association(columns[a], columns[b], survey, ordered)
+        for a, b in combinations(columns, 2)
+    ]
+    return highlighted(pd.DataFrame(rows).assign(**variance.design_columns(survey)))
+
+
+def _association(
+    first: pd.Series, second: pd.Series, survey: Survey | None, ordered: Collection[str]
+) -> dict[str, Any]:
+    if all(_can_be_ranked(column, ordered) for column in (first, second)):
+        return {"metric": "rho"} | correlation(ordered_codes(first), ordered_codes(second), survey)
+    return {"metric": "cramers_v"} | _cramers_v(_banded(first), _banded(second), survey)
+
+
+def _can_be_ranked(column: pd.Series, ordered: Collection[str]) -> bool:
+    if not is_factor(column) or str(column.name) in ordered:
+        return True
+    return len(column.array.categories) <= 2 or column.nunique() <= 2
+
+
+def _banded(column: pd.Series) -> pd.Series:
+    if is_factor(column) or column.nunique() <= _BANDS:
+        return column
+    return column.rank(pct=True).mul(_BANDS).apply(np.ceil)
+
+
+def _cramers_v(first: pd.Series, second: pd.Series, survey: Survey | None) -> dict[str, Any]:
+    """Return V with the table's test. It has no interval, since it is biased upwards near zero."""
+    (a, rows), (b, columns) = ordered_codes(first), ordered_codes(second)
+    known = (a < len(rows)) & (b < len(columns))
+    cell, size = (a * len(columns) + b)[known], len(rows) * len(columns)
+    counts = weights = np.bincount(cell, minlength=size).reshape(len(rows), -1).astype(float)
+    if survey is None:
+        test = association.independence_test(counts, seed=0)
+    else:
+        survey = survey.take(known)
+        weights = np.bincount(cell, survey.weights, size).reshape(counts.shape).astype(float)
+        table = Crosstab(rows, a[known], b[known], counts, weights)
+        covariance = variance.group_covariance(survey, cell, size)
+        test = association.design_test(table, len(rows), survey, covariance)
+    fewest = min(np.sort(counts.sum(axis=side))[-2:].min(initial=len(cell)) for side in (0, 1))
+    found = {"n": len(cell), "estimate": association.cramers_v(weights), "fewest_events": fewest}
+    return dict.fromkeys(COLUMNS, np.nan) | {"method": None} | test | found

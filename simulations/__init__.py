@@ -1,0 +1,1 @@
+"""Seeded simulations with a planted truth. `python -m simulations` runs them all."""
