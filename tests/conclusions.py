@@ -24,6 +24,7 @@ from crashstats.project import staging
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
 from crashstats.project.study_file import open_study
+from crashstats.study.schema import SurveyDesign
 
 PROJECT = Project(BUNDLE)
 EXAMPLES = {
@@ -41,14 +42,21 @@ class Prose:
     abstract: str
     body: str
 
+    @property
+    def whole(self):
+        return f"{self.headline} {self.abstract} {self.body}"
+
 
 class Example:
     """The stored results of a kind's example, with a private copy of its `frames`."""
 
-    def __init__(self, kind):
+    def __init__(self, kind, **design):
         self.kind = kind
         self._file, self._stored = _stored(EXAMPLES[kind])
         self.frames = {name: frame.copy() for name, frame in self._stored.frames.items()}
+        if design:
+            study = self._stored.study.model_copy(update={"design": SurveyDesign(**design)})
+            self._stored = replace(self._stored, study=study)
 
     def set(self, name, where=None, **values):
         """Give new values to the rows that match `where`, of which there must be some."""
@@ -63,6 +71,15 @@ class Example:
     def put(self, name, columns, *rows):
         """Replace a frame. `columns` is their names, with spaces between."""
         self.frames[name] = table(columns, *rows)
+
+    def forget_highlights(self):
+        """Leave no finding in any frame, and every estimate as it is."""
+        for frame in self.frames.values():
+            for column in {"highlight", "stable"} & set(frame):
+                frame[column] = False
+
+    def exhibits(self):
+        return contents(self._findings())
 
     def prose(self):
         findings = self._findings()
@@ -88,6 +105,10 @@ def table(columns, *rows):
 
 def interval(estimate, conf_low, conf_high):
     return {"estimate": estimate, "conf_low": conf_low, "conf_high": conf_high}
+
+
+def finding(*values, highlight=True):
+    return interval(*values) | {"highlight": highlight}
 
 
 def correlation_figure(frame, outcome, labels, *, matrix=False):

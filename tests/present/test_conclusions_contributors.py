@@ -1,10 +1,13 @@
 """What a contributors report concludes from a planted truth, and from the opposite one."""
 
-import pytest
-from conclusions import Example, interval
+import re
 
-ABOVE, BELOW = interval(0.02, 0.01, 0.03), interval(-0.02, -0.03, -0.01)
-UNCLEAR_ABOVE, UNCLEAR_BELOW = interval(0.01, -0.01, 0.03), interval(-0.01, -0.03, 0.01)
+import pandas as pd
+import pytest
+from conclusions import Example, finding, interval
+
+ABOVE, BELOW = finding(0.02, 0.01, 0.03), finding(-0.02, -0.03, -0.01)
+UNCLEAR_ABOVE, UNCLEAR_BELOW = (side | {"highlight": False} for side in (ABOVE, BELOW))
 LOWER = "Boosting had a lower (better) negative log-likelihood than"
 HIGHER = "Boosting had a higher (worse) negative log-likelihood than"
 EVERY = "CART, the random forest, logistic regression {} the multilayer perceptron"
@@ -34,11 +37,16 @@ def test_boosting_wins_only_where_the_others_clearly_lose_more(
     study, excess_loss, ranking, verdict
 ):
     study.set("differences", {"metric": "nll"}, **excess_loss)
+    prose, skilled = study.prose(), excess_loss is ABOVE
+    assert f"the paired difference {verdict}." in prose.body
+    assert prose.headline.endswith("clearly better than no model.") is not skilled
+    for words in ("with an AUC of", "relying most on", ranking):
+        assert (words in prose.abstract) is skilled
+    study.set("differences", {"model": "baseline", "metric": "nll"}, **ABOVE)
     prose = study.prose()
     for text in (prose.abstract, prose.body):
         assert ranking in text
         assert sum(words in text for words in (LOWER, HIGHER, "be told apart")) == 1
-    assert f"the paired interval {verdict}." in prose.body
 
 
 def test_each_rival_is_named_on_its_own_side_and_each_score_is_its_models(study):
@@ -76,32 +84,34 @@ def test_each_rival_is_named_on_its_own_side_and_each_score_is_its_models(study)
 def test_the_leading_variables_are_those_that_matter_most(study, first, second, names):
     study.put(
         "importance",
-        "variable metric estimate conf_low conf_high",
-        (second, "gain", 0.7, 0.6, 0.8),
-        (first, "gain", 0.2, 0.1, 0.3),
-        ("H", "gain", 0.1, 0.0, 0.2),
-        (first, "permutation", 0.05, 0.04, 0.06),
-        (second, "permutation", 0.02, 0.01, 0.03),
-        ("H", "permutation", 0.01, -0.01, 0.03),
+        "variable metric estimate conf_low conf_high highlight",
+        ("H", "gain", 0.7, None, None, False),
+        (second, "gain", 0.2, None, None, False),
+        (first, "gain", 0.1, None, None, False),
+        ("H", "permutation", 0.9, 0.8, 1.0, False),
+        (first, "permutation", 0.05, 0.04, 0.06, True),
+        (second, "permutation", 0.02, 0.01, 0.03, True),
     )
-    study.frames["interactions"].loc[0, ["variable", "other", "estimate"]] = [first, second, 0.9]
+    study.frames["interactions"].loc[0, ["variable", "other", "estimate"]] = ["H", "M", 0.987]
     prose = study.prose()
     assert prose.headline.endswith(f"relying most on {names[0]} and {names[1]}.")
-    assert f"{names[1]} has the largest share of the boosted model's split gain, 70" in prose.body
-    assert f"above zero, for 2 of the 3 variables: {names[0]} and {names[1]}." in prose.body
-    assert f"strongest interaction is that of {names[0]} with {names[1]}, at 0.900" in prose.body
+    assert f"test loss for 2 of the 3 variables: {names[0]} and {names[1]}." in prose.body
+    assert "no pair is named as a finding" in prose.body
+    assert not any(words in prose.whole for words in ("“Hour”", "“Month”", "0.987"))
 
 
 def test_nothing_is_claimed_where_nothing_was_found(study):
-    study.set("importance", **interval(0.0, -0.01, 0.01))
+    study.set("importance", highlight=False)
     study.set("interactions", estimate=0.0)
-    study.set("odds_ratios", {"status": "estimated"}, **interval(1.5, 0.9, 2.5))
+    study.set("odds_ratios", highlight=False)
     prose = study.prose()
     assert "relying" not in prose.headline
-    assert "odds ratio" not in prose.abstract
+    assert "No adjusted odds ratio held up as a finding." in prose.abstract
+    assert "the odds" not in prose.abstract
     assert "gave the outcome away" not in prose.abstract
-    assert "furthest from 1" not in prose.body
-    assert "The boosted model found no split to make." in prose.body
+    assert "After adjustment, none holds up as a finding." in prose.body
+    assert "clearest" not in prose.whole
+    assert "largest correlation" not in prose.body
     assert "No variable clearly raises the test loss" in prose.body
     assert "The model has no interaction between any pair" in prose.body
     assert "No variable was flagged by the screen." in prose.body
@@ -115,23 +125,28 @@ def test_nothing_is_claimed_where_nothing_was_found(study):
     ],
 )
 def test_the_clearest_association_keeps_its_direction(study, ratio, printed, rho, printed_rho):
-    study.set("odds_ratios", {"status": "estimated"}, **interval(1.1, 0.9, 1.3))
+    study.set("odds_ratios", highlight=False)
     for model, level, values in [
         ("adjusted", "Weekend", ratio),
         ("adjusted", "Truck", (9.0, 1.5, 54.0)),  # larger, but less sure
         ("crude", "Female", (30.0, 20.0, 45.0)),
     ]:
-        study.set("odds_ratios", {"model": model, "level": level}, **interval(*values))
-    study.set("spearman", {"variable": "WD"}, **interval(*rho))
-    study.set("spearman", {"variable": "M"}, **interval(0.9, 0.8, 0.95))  # four unordered levels
+        study.set("odds_ratios", {"model": model, "level": level}, **finding(*values))
+    study.set("spearman", {"variable": "WD"}, **finding(*rho))
+    study.set("spearman", {"variable": "C"}, metric="cramers_v", **finding(0.9, 0.8, 0.95))
+    study.set("spearman", {"variable": "S"}, **finding(0.9, 0.8, 0.95))  # gone once adjusted
     prose = study.prose()
-    assert f"was {printed}, for “Weekend” against “Weekday” in “Day of week”." in prose.abstract
+    assert (
+        f"the odds were {'higher' if ratio[0] > 1 else 'lower'} for “Weekend” than for “Weekday” "
+        f"(Day of week: odds ratio {printed.replace(' (', ', 95% CI ')}, the clearest of 2 "
+    ) in prose.abstract
+    assert "After adjustment, 2 hold up as findings." in prose.body
     assert (
         f"are: - Day of week, “Weekend” against “Weekday”: {printed}. "
         "- Cargo body type, “Truck” against “Passenger vehicle”: 9.00 (1.50 to 54.00)."
     ) in prose.body
     assert "“Female” against" not in prose.body
-    assert f"the largest in size is that of “Day of week”, at {printed_rho}." in prose.body
+    assert f"the largest correlation is that of “Day of week”, at {printed_rho}." in prose.body
 
 
 @pytest.mark.parametrize(
@@ -153,9 +168,12 @@ def test_the_event_its_leaks_and_the_protocols_are_reported_as_found(
     study.set("sensitivity", {"protocol": "default", "metric": "auc"}, protocol="unscreened")
     study.set("sensitivity", {"protocol": "unscreened"}, **dict.fromkeys(shift, 0.25))
     study.set("sensitivity", {"protocol": "prepared", "metric": "auc"}, **shift)
+    study.set(
+        "sensitivity", {"protocol": "codes"}, **dict(zip(shift, (0.3, 0.2, 0.4), strict=True))
+    )
     study.set("sensitivity", {"protocol": "prepared", "metric": "nll"}, estimate=0.3)
     study.set("sensitivity", {"protocol": "uncorrected", "metric": "nll"}, estimate=0.7)
-    study.frames["protocols"].loc[1] = ["unscreened", 15, 0, 1000, events, 101]
+    study.frames["protocols"].loc[2] = ["unscreened", 15, 0, 1000, events, 101]
     prose = study.prose()
     assert f"an event in {events // 10}.0% of crashes" in prose.abstract
     assert f"Its event, “Hit-and-run”, is recorded for {events} of them" in prose.body
@@ -164,6 +182,42 @@ def test_the_event_its_leaks_and_the_protocols_are_reported_as_found(
     assert ("90.0% of the training rows where it is unknown, and 5.0%" in prose.body) is not kept
     assert ("flagged variables back changes the AUC by 0.250" in prose.body) is not kept
     assert ("but the study file puts it back" in prose.body) is kept
-    assert f"SMOTE changes the AUC by {printed}." in prose.body
+    assert f"SMOTE changes the AUC by {printed} with SMOTE-N" in prose.body
+    assert "by 0.300 (0.200 to 0.400) with plain SMOTE" in prose.body
     assert "NLL is 0.300 when probabilities are corrected back" in prose.body
     assert "and 0.700 when they are not" in prose.body
+
+
+@pytest.mark.parametrize(("ratio", "way"), [((2, 1.5, 2.5), "rose"), ((0.5, 0.4, 0.6), "fell")])
+def test_with_no_level_to_name_the_abstract_names_a_number(study, ratio, way):
+    study.set("odds_ratios", highlight=False)
+    age = {"model": "adjusted", "variable": "A", "status": "estimated"}
+    study.set("odds_ratios", age, role="number", **finding(*ratio))
+    assert f"the odds {way} with “Age”, by a ratio of {ratio[0]:.2f} (" in study.prose().abstract
+
+
+@pytest.mark.parametrize(
+    ("without", "beside", "shaken"),
+    [
+        (finding(4, 3, 5), (2, 1.1, 3), False),
+        (finding(4, 3, 5), (2, 0.9, 3), True),
+        (finding(4, 3, 5), (0.5, 0.4, 0.6), True),
+        (finding(0.25, 0.2, 0.3), (0.5, 0.3, 0.9), False),
+        (finding(0.25, 0.2, 0.3), (0.5, 0.3, 1.1), True),
+        (finding(0.25, 0.2, 0.3), (2, 1.5, 2.5), True),
+        (finding(4, 3, 5, highlight=False), (2, 0.9, 3), False),
+    ],
+)
+def test_a_finding_that_the_flagged_variables_undo_is_said_not_to_hold(
+    study, without, beside, shaken
+):
+    study.set("odds_ratios", {"model": "adjusted", "level": "Weekend"}, **without)
+    adjusted = study.frames["odds_ratios"].query("model == 'adjusted'")
+    both = [adjusted.assign(model="unscreened", highlight=False), adjusted]
+    study.frames["odds_ratios_unscreened"] = pd.concat(both, ignore_index=True)
+    where = {"model": "unscreened", "level": "Weekend"}
+    study.set("odds_ratios_unscreened", where, **interval(*beside))
+    prose = study.prose()
+    assert "{#tbl-odds-ratios-unscreened}" in prose.body
+    for text in (prose.abstract, prose.body):
+        assert re.findall("result for (.*?) does not hold", text) == ["“Day of week”"] * shaken

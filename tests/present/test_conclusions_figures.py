@@ -1,9 +1,12 @@
 """Each figure is drawn from a planted truth, which is then read back from its artists."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from conclusions import Example, correlation_figure, interval, table
 from matplotlib.colors import to_rgba
+from mpl_toolkits.mplot3d import Axes3D
 from numpy.testing import assert_allclose
 
 LIMITS = "estimate conf_low conf_high"
@@ -39,11 +42,12 @@ def row_names(axes):
 
 
 def dots(axes, named_by=None):
-    """Return each row of a dot chart, from the top, as its label, estimate and limits."""
+    """Return each row of a dot chart, from the top, as its label, estimate and any limits."""
     name, (points,) = row_names(named_by or axes), marked(axes)
-    limits = {low[1]: (low[0], high[0]) for low, high in axes.collections[0].get_segments()}
+    bars = [bar for bars in axes.collections for bar in bars.get_segments() if len(bar) == 2]
+    limits = {low[1]: (low[0], high[0]) for low, high in bars}
     rows = sorted(points.get_xydata(), key=lambda xy: -axes.transData.transform(xy)[1])
-    return [(name(y), *np.round([x, *limits[y]], 9)) for x, y in rows]
+    return [(name(y), *np.round([x, *limits.get(y, ())], 9)) for x, y in rows]
 
 
 def band(axes):
@@ -108,51 +112,71 @@ def test_importance_is_in_order_of_gain_in_both_panels():
     study.put(
         "importance",
         f"variable metric {LIMITS}",
-        ("L", "gain", 0.7, 0.6, 0.9),
-        ("H", "gain", 0.3, 0.1, 0.4),
+        ("L", "gain", 0.7, np.nan, np.nan),
+        ("H", "gain", 0.3, np.nan, np.nan),
         ("H", "permutation", 0.005, 0.004, 0.007),
         ("L", "permutation", 0.001, -0.001, 0.002),
     )
     gain, shuffled = study.figure("importance").axes
     assert gain.get_xlabel() == "Share of split gain (%)"
-    assert dots(gain) == [("Light", 70, 60, 90), ("Hour", 30, 10, 40)]
+    assert dots(gain) == [("Light", 70), ("Hour", 30)]
     assert shuffled.get_xlabel().startswith("Rise in test NLL")
     assert dots(shuffled, gain) == [("Light", 1, -1, 2), ("Hour", 5, 4, 7)]
 
 
 @pytest.mark.parametrize("slope", [1, -1])
-def test_partial_dependence_is_half_the_log_odds(slope):
+def test_partial_dependence_is_half_the_log_odds_with_no_interval(slope):
     study = Example("contributors")
     study.put("importance", "variable metric", ("L", "gain"), ("A", "gain"))
     study.put(
         "dependence",
-        f"variable level value role n {LIMITS}",
-        ("A", None, 20, "number", 50, -2 * slope, -2 * slope - 1, -2 * slope + 2),
-        ("A", None, 60, "number", 50, 2 * slope, 2 * slope - 1, 2 * slope + 2),
-        ("A", "Unknown", None, "unknown", 50, 3, 2, 4),
-        ("L", "Day", None, "level", 10, -4 * slope, -6, 8),
-        ("L", "Night", None, "level", 90, 4 * slope, -8, 6),
+        "variable level value role n estimate",
+        ("A", None, 20, "number", 50, -2 * slope),
+        ("A", None, 60, "number", 50, 2 * slope),
+        ("A", "Unknown", None, "unknown", 50, 3),
+        ("L", "Day", None, "level", 10, -4 * slope),
+        ("L", "Night", None, "level", 90, 4 * slope),
     )
     light, age = study.figure("dependence").axes
     assert (light.get_title(), light.get_xlabel()) == ("Light", "Half log-odds")
-    assert dots(light) == [("Day", -2 * slope, -3, 4), ("Night", 2 * slope, -4, 3)]
+    assert dots(light) == [("Day", -2 * slope), ("Night", 2 * slope)]
     assert axis_labels(age) == ("Age", "Half log-odds")
     assert_allclose(marked(age)[0].get_xydata(), [(20, -slope), (60, slope)])
-    assert_allclose(band(age), [(20, -slope - 0.5, 1 - slope), (60, slope - 0.5, slope + 1)])
+    assert not age.collections
     assert list(labelled(age.lines, "Unknown").get_ydata()) == [1.5, 1.5]
     assert light.get_xlim() == age.get_ylim()
 
 
-@pytest.mark.parametrize("turned", [False, True])
-def test_a_pairs_heat_map_is_red_where_the_risk_is_high(turned):
+def plant_pair(values, turned):
+    """Return a study of light by weather, and its truth. `turned` lists weather first."""
     study, lights, skies = Example("contributors"), ("Day", "Night"), ("Sun", "Rain", "Snow")
-    truth = {(light, sky): 0.0 for light in lights for sky in skies}
-    truth |= {("Night", "Sun"): 1.0, ("Day", "Snow"): 0.5}
+    truth = dict(zip(product(lights, skies), values, strict=True))
     rows = [("L", a, None, "WT", b, None, 50, truth[a, b]) for a in lights for b in skies]
     if turned:
         rows = [("WT", b, None, "L", a, None, 50, truth[a, b]) for b in skies for a in lights]
     columns = "variable level value other other_level other_value n half_log_odds"
     study.put("pair_dependence", columns, *rows)
+    return study, truth
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_surface_has_each_value_at_its_own_pair_of_levels(turned, monkeypatch):
+    study, truth = plant_pair((0.1, -0.2, 0.5, 1.0, 0.3, -0.7), turned)
+    meshes = []  # a drawn surface has no public way to its corners
+    monkeypatch.setattr(Axes3D, "plot_surface", lambda _, *mesh, **style: meshes.append(mesh))
+    (axes,), (mesh,) = study.figure("surfaces").axes, meshes
+    assert axes.get_title() == "Weather (front) by Light"
+    sky, light = (
+        dict(zip(axis.get_ticklocs(), texts(axis.get_ticklabels()), strict=True))
+        for axis in (axes.xaxis, axes.yaxis)
+    )
+    assert {(light[y], sky[x]): z for x, y, z in np.reshape(mesh, (3, -1)).T} == truth
+    assert axes.get_zlim()[0] <= -0.7 and axes.get_zlim()[1] >= 1
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_pairs_heat_map_is_red_where_the_risk_is_high(turned):
+    study, truth = plant_pair((0, 0, 0.5, 1, 0, 0), turned)
     (axes,) = study.figure("pairs").axes
     assert axes.get_title() == "Light (rows) by Weather"
     assert cells(axes, 0.5) == {pair: f"{value:.2f}" for pair, value in truth.items()}
@@ -223,9 +247,9 @@ def test_triage_plots_accuracy_against_the_share_decided():
     study.put(
         "decisions",
         f"rows decision level n share {LIMITS}",
-        ("test", "clear", None, 30, 0.3, 0.9, 0.8, 0.97),
-        ("test", "clear", "A", 10, 0.1, 0.5, 0.4, 0.6),
-        ("test", "refer", None, 70, 0.7, 0.4, 0.3, 0.5),
+        ("test", "decided", None, 30, 0.3, 0.9, 0.8, 0.97),
+        ("test", "decided", "A", 10, 0.1, 0.5, 0.4, 0.6),
+        ("test", "referred", None, 70, 0.7, 0.4, 0.3, 0.5),
     )
     (axes,) = study.figure("triage").axes
     curve, rule = axes.lines
@@ -245,21 +269,32 @@ def test_the_most_influential_variable_is_at_the_top():
 
 
 def test_correlations_keep_their_signs():
-    frame = table(f"variable {LIMITS}", ("a", -0.4, -0.5, -0.2), ("b", 0.3, 0.1, 0.4))
+    rows = ("a", "rho", -0.4, -0.5, -0.2), ("b", "rho", 0.3, 0.1, 0.4)
+    frame = table(f"variable metric {LIMITS}", *rows)
     (axes,) = correlation_figure(frame, "Fled", {"a": "Age", "b": "Night"}).axes
     assert axes.get_xlabel() == "Spearman's ρ with Fled"
     assert dots(axes) == [("Age", -0.4, -0.5, -0.2), ("Night", 0.3, 0.1, 0.4)]
 
 
+@pytest.mark.parametrize("metrics", [("rho", "cramers_v"), ("cramers_v", "rho")])
+def test_cramers_v_is_a_square_and_rho_a_circle(metrics):
+    frame = table(f"variable {LIMITS}", ("a", 0.4, np.nan, np.nan), ("b", 0.3, np.nan, np.nan))
+    (axes,) = correlation_figure(frame.assign(metric=metrics), "Fled", {}).axes
+    drawn = {line.get_marker(): np.nansum(line.get_xdata()) for line in marked(axes)}
+    truth = dict(zip(metrics, (0.4, 0.3), strict=True))
+    assert drawn == {"o": truth["rho"], "s": truth["cramers_v"]}
+
+
 def test_the_correlation_matrix_puts_each_pair_in_its_cell():
-    rows = [("a", "b", 0.8), ("a", "c", -0.5), ("b", "c", 0.1)]
+    rows = [("a", "b", "rho", 0.8), ("a", "c", "rho", -0.5), ("b", "c", "cramers_v", 0.1)]
     labels = {"a": "Age", "b": "Night", "c": "Rain"}
-    figure = correlation_figure(table("variable other estimate", *rows), "", labels, matrix=True)
+    frame = table("variable other metric estimate", *rows)
+    figure = correlation_figure(frame, "", labels, matrix=True)
     axes = figure.axes[0]
     assert cells(axes, 0) == {
         ("Night", "Age"): "0.80",
         ("Rain", "Age"): "−0.50",
-        ("Rain", "Night"): "0.10",
+        ("Rain", "Night"): "V 0.10",
     }
     assert_allclose(axes.images[0].get_array().filled(9), [(0.8, 9), (-0.5, 0.1)])
     assert axes.images[0].get_clim() == (-1, 1)

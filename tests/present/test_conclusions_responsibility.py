@@ -1,5 +1,7 @@
 """What a responsibility report concludes from a planted truth, and from the opposite one."""
 
+import re
+
 import pytest
 from conclusions import Example, interval
 
@@ -18,8 +20,7 @@ def test_each_share_is_quoted_for_what_it_measures(study, network, commonest):
     for model, score in {"mlp": network / 100, "baseline": commonest / 100}.items():
         where = {"model": model, "metric": "accuracy"}
         study.set("comparison", where, **interval(score, score - 0.1, score + 0.1))
-    clear = last_trial(study) | {"decision": "clear", "level": None}
-    study.set("decisions", clear, share=0.3, **interval(0.95, 0.9, 0.99))
+    study.set("decisions", last_trial(study) | {"decision": "decided", "level": None}, share=0.3)
     study.set("coverage", last_trial(study) | {"level": None}, estimate=0.88, size=1.5)
     study.set("bands", {"band": "match"}, share=0.35, estimate=0.85)
     study.set("ceiling", estimate=0.75, split_patterns=7, n_split=21)
@@ -27,7 +28,7 @@ def test_each_share_is_quoted_for_what_it_measures(study, network, commonest):
     assert f"gave the recorded class for {network}.0% of" in prose.headline
     assert f"against {commonest}.0% for always giving the commonest." in prose.headline
     for text in (prose.headline, prose.abstract, prose.body):
-        assert "found 30.0% of the cases clear, and agreed with the record in 95.0% of" in text
+        assert "decided 30.0% of the cases" in text
     assert "hold the recorded class 90% of the time held it in 88.0%." in prose.abstract
     assert (
         f"{network}.0% of the test cases (95% interval {network - 10}.0% to {network + 10}.0%). "
@@ -40,14 +41,16 @@ def test_each_share_is_quoted_for_what_it_measures(study, network, commonest):
 
 
 def test_nothing_is_claimed_where_nothing_was_found(study):
-    study.set("decisions", {"decision": "clear"}, n=0, share=0.0)
+    study.set("decisions", {"decision": "decided"}, n=0, share=0.0)
     study.set("bands", {"band": "match"}, n=0)
     study.set("ceiling", split_patterns=0)
-    study.set("influence", **interval(0.01, -0.01, 0.03))
+    study.set("influence", highlight=False)
+    study.set("thresholds", decide_from=float("nan"))
     study.set("coverage", **interval(0.85, 0.75, 0.95))
     prose = study.prose()
-    assert prose.headline.endswith("None was clear enough to need no review.")
-    assert "The rule found no case clear." in prose.body
+    assert prose.headline.endswith("decided no case, and referred them all to a person.")
+    assert "The rule decided no case." in prose.body
+    assert "decided as" not in prose.whole
     assert "No case was a match." in prose.body
     assert "they set no ceiling on accuracy" in prose.body
     assert "No variable clearly improved the network's predictions" in prose.body
@@ -61,10 +64,11 @@ def test_nothing_is_claimed_where_nothing_was_found(study):
 )
 def test_the_network_ranks_below_a_more_accurate_model(study, cross_validated, sign, winner, loser):
     def plant(name, columns, sign):
-        study.set(name, **dict(zip(columns, (0.01 * sign, -0.03, 0.03), strict=True)))
+        extreme = dict(zip(columns, (0.5 * sign, 0.5 * sign - 0.1, 0.5 * sign + 0.1), strict=True))
+        study.set(name, highlight=False, **extreme)
         for model, gain in {"logit": 0.05 * sign, "cart": -0.05 * sign}.items():
             values = dict(zip(columns, (gain, gain - 0.02, gain + 0.02), strict=True))
-            study.set(name, {"model": model, "metric": "accuracy"}, **values)
+            study.set(name, {"model": model, "metric": "accuracy"}, highlight=True, **values)
 
     # Where there are folds they decide, even against the one test set.
     plant("differences", ("estimate", "conf_low", "conf_high"), -sign if cross_validated else sign)
@@ -116,23 +120,50 @@ def test_the_weak_class_and_the_leading_variable_are_named(
     study.set("class_scores", recall | {"level": strong}, estimate=0.9)
     study.set("coverage", **interval(0.9, 0.8, 0.95))
     study.set("coverage", last_trial(study) | {"level": weak}, **interval(0.7, 0.6, 0.8))
-    study.set("decisions", {"decision": "clear"}, n=10)
-    study.set("decisions", {"decision": "clear", "level": weak}, n=0)
     study.set("thresholds", {"level": weak}, threshold=0.0)
     reason = study.frames["decisions"].reason.dropna().unique()[reason]
-    study.set("decisions", {"decision": "refer"}, n=5, share=0.01)
+    study.set("decisions", {"decision": "referred"}, n=5, share=0.01)
     study.set("decisions", {"reason": reason}, share=0.6)
     study.put(
         "influence",
-        "variable estimate conf_low conf_high",
-        (variable, 0.5, 0.4, 0.6),
-        ("H-1", 0.2, -0.1, 0.5),
-        ("S-1", 0.1, 0.05, 0.15),
+        "variable estimate conf_low conf_high highlight",
+        ("H-1", 0.9, 0.8, 1.0, False),
+        (variable, 0.5, 0.4, 0.6, True),
+        ("S-1", 0.1, 0.05, 0.15, True),
     )
     body = study.prose().body
     assert f"recall ran from 10.0% for “{weak}” to 90.0% for “{strong}”." in body
     assert f"Coverage fell clearly short of 90% for “{weak}”." in body
-    assert f"cleared no case as “{weak}”, so" in body
     assert f"too few training cases of “{weak}” to set a threshold" in body
     assert f"The commonest reason for referral was “{reason}”, in 60.0%" in body
     assert f"The network relies most on “{label}” and “Location”." in body
+
+
+@pytest.mark.parametrize(("sure", "unsure", "never"), [("A", "C", "B"), ("B", "E", "A")])
+def test_each_decided_class_has_its_own_error_and_the_rest_are_referred(study, sure, unsure, never):
+    decided = last_trial(study) | {"decision": "decided"}
+    study.set("decisions", {"decision": "decided"}, n=7, **interval(0.5, 0.4, 0.6))
+    study.set("decisions", decided, n=0)
+    study.set("decisions", decided | {"level": None}, n=240, estimate=0.956)
+    study.set("decisions", decided | {"level": sure}, n=200, **interval(0.98, 0.95, 0.99))
+    study.set("decisions", decided | {"level": unsure}, n=40, **interval(0.835, 0.7, 0.9))
+    study.set("thresholds", decide_from=0.9)
+    study.set("thresholds", {"level": sure}, decide_from=0.6)
+    prose = study.prose()
+    assert "refers every case" not in prose.abstract
+    assert "always referred" not in prose.body
+    study.set("thresholds", {"level": never}, decide_from=float("nan"))
+    prose = study.prose()
+    assert prose.headline in prose.abstract
+    errors = re.findall(r"(\S+) of the (\d+) decided as “(.)”", prose.abstract)
+    assert sorted(errors) == [("16.5%", "40", unsure), ("2.0%", "200", sure)]
+    assert "disagreed with the record in" in prose.abstract
+    assert f"The final rule refers every case that seems to be “{never}”." in prose.abstract
+    assert (
+        f"Of the 40 decided as “{unsure}”, 16.5% were recorded otherwise (95% interval 10.0% to "
+        "30.0%)."
+    ) in prose.body
+    assert f"decided as “{sure}” from a membership of 0.600." in prose.body
+    assert f"decided as “{unsure}” from a membership of 0.900." in prose.body
+    assert f"accuracy for “{never}”, so such a case is always referred." in prose.body
+    assert f"decided as “{never}”" not in prose.whole

@@ -1,7 +1,7 @@
 """What a spacing report concludes from a planted truth, and from the opposite one."""
 
 import pytest
-from conclusions import Example, interval
+from conclusions import Example, finding, interval
 
 WIDEST = {"spacing_m": 3000}
 TREE = WIDEST | {"model": "cart"}
@@ -24,6 +24,7 @@ def test_a_tree_that_beats_chance_is_quoted_beside_the_fixed_answers(study):
     ]:
         where = WIDEST | {"model": model, "metric": metric}
         study.set("scenario_scores", where, **interval(*values))
+    study.set("scenario_scores", TREE | {"metric": "balanced_accuracy"}, highlight=True)
     study.set("outcome", {"level": "Severe"}, share=0.1)
     prose = study.prose()
     assert prose.headline.startswith("Within 3,000 m of a detector, a tree of")
@@ -37,9 +38,9 @@ def test_a_tree_that_beats_chance_is_quoted_beside_the_fixed_answers(study):
     ) in prose.body
 
 
-def test_a_tree_whose_interval_reaches_chance_claims_nothing(study):
+def test_a_tree_whose_skill_is_no_highlight_claims_nothing(study):
     where = TREE | {"metric": "balanced_accuracy"}
-    study.set("scenario_scores", where, **interval(0.55, 0.49, 0.6))
+    study.set("scenario_scores", where, **finding(0.95, 0.9, 0.99, highlight=False))
     prose = study.prose()
     assert prose.headline.endswith(
         "did not tell held-out “Severe” crashes from the others clearly better than chance."
@@ -58,12 +59,14 @@ def test_a_tree_with_no_split_has_no_rule_and_no_importance(study):
     for name in ("importance", "traffic_importance"):
         study.set(name, estimate=0.0)
     study.set("windows", traffic_importance=0.0)
+    study.set("scenario_scores", highlight=False)
     study.frames["recurring"] = study.frames["recurring"].iloc[:0]
     prose = study.prose()
     assert prose.headline.endswith("the tree found no rule that singles out “Severe” crashes.")
-    assert "No rule for that class was stable. No tree used a traffic variable." in prose.abstract
+    assert "No rule for that class was stable." in prose.abstract
+    assert "No tree used a traffic variable." in prose.abstract
     assert "At 3,000 m no split survived pruning." in prose.body
-    assert "No variable has any importance" in prose.body
+    assert "so no variable is named as important" in prose.body
     assert "none appears at two spacings or more" in prose.body
     assert "None of those trees used a traffic variable." in prose.body
 
@@ -110,7 +113,8 @@ def test_no_rule_is_quoted_where_none_is_stable(study):
     prose = study.prose()
     assert "No rule for that class was stable." in prose.abstract
     assert prose.body.count("of which none is stable.") == 3
-    assert "The clearest" not in prose.abstract + prose.body
+    assert "The clearest stable rule" not in prose.whole
+    assert "The clearest, by" not in prose.whole
 
 
 @pytest.mark.parametrize(
@@ -130,13 +134,14 @@ def test_importance_is_placed_at_its_variable_and_spacing(
     study, near, far, traffic, first, second, leaders
 ):
     study.set("traffic_importance", estimate=5.0)
-    study.set("scenario_scores", {"metric": "balanced_accuracy"}, conf_low=0.6)
-    study.set("scenario_scores", {"metric": "balanced_accuracy", "spacing_m": 250}, conf_low=0.4)
+    study.set("scenario_scores", {"model": "cart", "metric": "balanced_accuracy"}, highlight=True)
+    study.set("scenario_scores", {"spacing_m": 250}, highlight=False)
     for metres, share in ((250, 99.0), (750, near), (3000, far)):
         study.set("traffic_importance", {"spacing_m": metres}, estimate=share)
     study.set("importance", estimate=0.0)
     study.set("importance", {"variable": first}, estimate=70.0)
     study.set("importance", {"variable": second}, estimate=30.0)
+    study.set("importance", {"spacing_m": 250, "variable": "shoulder"}, estimate=100.0)
     study.set("windows", estimate=0.5, traffic_importance=50.0)
     study.set("windows", {"buffer_min": 0}, estimate=near / 100, traffic_importance=near)
     study.set("windows", {"buffer_min": 30}, estimate=far / 100, traffic_importance=far)
@@ -154,9 +159,10 @@ def test_importance_is_placed_at_its_variable_and_spacing(
     ],
 )
 def test_the_tree_ranks_below_a_model_with_a_higher_auc(study, sign, winner, loser):
-    for model, gain in {"logit": 0.05 * sign, "gbdt": -0.05 * sign, "mlp": 0.01 * sign}.items():
+    for model, gain in {"logit": 0.05 * sign, "gbdt": -0.05 * sign, "mlp": 0.3 * sign}.items():
         where = {"model": model, "metric": "auc"}
-        study.set("differences", where, **interval(gain, gain - 0.02, gain + 0.02))
+        values = finding(gain, gain - 0.02, gain + 0.02, highlight=model != "mlp")
+        study.set("differences", where, **values)
     assert (
         f"The tree's AUC was lower than that of {winner}. The tree's AUC was higher than that of "
         f"{loser}. It could not be told apart from that of the multilayer perceptron."
@@ -172,10 +178,46 @@ def test_the_tree_ranks_below_a_model_with_a_higher_auc(study, sign, winner, los
 )
 def test_the_clearest_number_leads_whichever_way_it_points(study, first, second, listed):
     numbers = {"model": "adjusted", "role": "number"}
-    study.set("odds_ratios", numbers, p_value=0.5)
+    study.set("odds_ratios", numbers, statistic=50.0, highlight=False)
     for variable, (*ratio, z) in {"mean_speed": first, "temperature": second}.items():
         where = numbers | {"variable": variable}
-        study.set("odds_ratios", where, **interval(*ratio), statistic=z, p_value=0.001)
+        study.set("odds_ratios", where, **finding(*ratio), statistic=z)
     body = study.prose().body
     assert f"the clearest adjusted associations are: - {listed}" in body
     assert "SD of speed, per" not in body
+
+
+@pytest.mark.parametrize(("best", "other"), [(1000, 2000), (2000, 1000)])
+@pytest.mark.parametrize(
+    ("skilled", "beaten", "ending"),
+    [
+        (True, (), "but not clearly higher there than at any other spacing."),
+        (True, (0,), "and clearly higher there than at 500 m, but not than at the others."),
+        (True, (0, 1, 2), "and clearly higher there than at every other spacing."),
+        (False, (0, 1, 2), None),
+    ],
+)
+def test_the_best_spacing_beats_only_those_it_is_clearly_above(
+    study, best, other, skilled, beaten, ending
+):
+    scores = {"model": "cart", "metric": "balanced_accuracy"}
+    study.set("scenario_scores", scores, estimate=0.6, highlight=True)
+    study.set("scenario_scores", scores | {"spacing_m": best}, estimate=0.87, highlight=skilled)
+    rows = [
+        (metres, best, metric, -0.27, -0.3, -0.2, (at in beaten) is (metric != "f2"))
+        for at, metres in enumerate((500, other, 3000))
+        for metric in ("balanced_accuracy", "f2")
+    ]
+    columns = "spacing_m reference metric estimate conf_low conf_high highlight"
+    study.put("spacing_differences", columns, *rows)
+    prose = study.prose()
+    for text in (prose.abstract, prose.body):
+        assert ("No spacing can be called the best" in text) is not skilled
+        assert ("was highest at" in text) is skilled
+        assert (f"accuracy was highest at {best:,} m (0.87), {ending}" in text) is skilled
+
+
+def test_a_lone_spacing_is_not_called_the_best(study):
+    study.frames["spacing_differences"] = study.frames["spacing_differences"].iloc[:0]
+    whole = study.prose().whole
+    assert not any(words in whole for words in ("highest at", "the best", "spacing-differences"))

@@ -11,8 +11,6 @@ from inference_cases import crashes
 import crashstats as cs
 from crashstats.core.sample import make_sample
 from crashstats.descriptive.describe import describe
-from crashstats.descriptive.spearman import spearman
-from crashstats.models.regression.odds_ratios import odds_ratios
 from crashstats.present.exhibits import Labels
 from crashstats.present.figures import theme
 from crashstats.present.figures.forest import forest_plot
@@ -46,11 +44,13 @@ def with_boosting(frame):
     ("outcome", "design"), [("severe", DESIGN), ("severity", None)], ids=["binary", "classes"]
 )
 def test_baseline_tables_from_stored_frames(outcome, design, file_regression):
-    sample = make_sample(crashes(), outcome, ["light", "age", "speed", "rare"], design=design)
-    ratios = odds_ratios(sample, ["light", "age", "rare"])
+    given = crashes(), outcome, ["light", "age", "speed", "rare"]
+    sample = make_sample(*given, design=design)
+    model = {"adjust_for": ["light", "age", "rare"], "unknown": "drop" if design else "level"}
+    ratios = cs.odds_ratios(*given, design=design, **model).frame
     tables = [
         descriptives_table(stored(describe(sample)), LABELS),
-        spearman_table(stored(spearman(sample)), LABELS),
+        spearman_table(stored(cs.spearman(*given, design=design, ordered=outcome).frame), LABELS),
         odds_ratio_table(stored(with_boosting(ratios) if design else ratios), LABELS),
     ]
     printed = "\n\n".join(map(text.write, tables)) + "\n"
@@ -67,6 +67,8 @@ def test_api_tables(file_regression):
     results = [
         cs.describe(data, "severe", variables, differences=True, correction="fdr"),
         cs.spearman(data, variables=variables),
+        cs.spearman(data, variables=variables, ordered=False),
+        cs.spearman(data, "severe", variables),
         fit,
         fit.marginal_effects(),
         graded,
@@ -84,7 +86,7 @@ def test_a_forest_of_70_levels_shows_every_one_without_overlap(classes):
     rng = np.random.default_rng(1)
     levels = [f"Level named {letter}" for letter in "abcde"]
     data = pd.DataFrame({f"Variable {at}": rng.choice(levels, 1500) for at in range(14)})
-    frame = odds_ratios(make_sample(data.assign(y=rng.integers(0, classes, 1500)), "y"))
+    frame = cs.odds_ratios(data.assign(y=rng.integers(0, classes, 1500)), "y").frame
     picture = forest_plot(with_boosting(frame) if classes == 2 else frame, Labels())
     figure = theme.drawn(picture)
     panels = [[t.get_window_extent() for t in axes.get_yticklabels()] for axes in figure.axes]

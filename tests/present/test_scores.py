@@ -11,8 +11,11 @@ SHARED = ["nll", "misclassification", "auc", "brier", "accuracy"]
 
 
 def scores(metrics, **estimates):
-    rows = [(m, k, x, x - 0.1, x + 0.1) for m, x in estimates.items() for k in metrics]
-    return pd.DataFrame(rows, columns=["model", "metric", "estimate", "conf_low", "conf_high"])
+    rows = [
+        (m, k, x, x - 0.1, x + 0.1, abs(x) > 0.1) for m, x in estimates.items() for k in metrics
+    ]
+    columns = ["model", "metric", "estimate", "conf_low", "conf_high", "highlight"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ def test_an_unknown_model_goes_by_its_own_name():
         ("accuracy", "less accurate", "more accurate", "Its accuracy could not"),
     ],
 )
-def test_each_rival_is_named_on_the_side_where_its_interval_lies(metric, above, below, level):
+def test_each_rival_is_named_on_the_side_of_its_highlighted_difference(metric, above, below, level):
     differences = scores([metric], cart=0.2, forest=-0.2, logit=0.05, knn=-0.05)
     first, second, third = ranking(differences, metric, "boosting").split(". ")
     assert above in first and first.endswith("CART")
