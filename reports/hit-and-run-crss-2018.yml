@@ -6,7 +6,7 @@ about: >-
   This study uses its auxiliary accident and vehicle files for the whole of 2018. The outcome is
   whether any driver in the crash fled, and vehicle variables describe vehicle 1. One variable gives
   the kind of crash, since pedestrians, cyclists and places off the roadway hardly occur in
-  collisions between vehicles. A "single" crash has no pedestrian or cyclist, and was not first a
+  collisions between vehicles. A “single” crash has no pedestrian or cyclist, and was not first a
   collision with another moving vehicle. In 2018 one code covers both the roadside and the parking
   lane. The files have weights but not the sample's strata and clusters, so variances from the
   weights alone are multiplied by design effects. These were measured on the 2020 and 2021 accident
@@ -22,6 +22,9 @@ limits:
     by NHTSA's imputation, and some codes join unknown values to known ones. Little is recorded of a driver or vehicle that fled. Associations with
     driver age and with the vehicle may therefore reflect the imputation, and "other light truck"
     may often mean a vehicle that was only glimpsed.
+  - >-
+    A single crash on the roadway, such as one with an animal, often leaves nobody to flee from.
+    Its low odds say little about drivers.
   - >-
     Vehicle 1 is not always the vehicle that fled. Some crashes have no vehicle 1 in the vehicle
     file. They are kept, with every vehicle variable unknown, but the adjusted model leaves them

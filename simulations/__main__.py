@@ -17,6 +17,7 @@ TRIALS: dict[Trial, int] = {
     regressions.few_clusters: 1000,
     regressions.separation: 1000,
     unknown_values.gaps_at_random: 400,
+    unknown_values.gaps_in_a_number: 400,
     unknown_values.gaps_by_own_value: 400,
     unknown_values.gaps_in_several: 300,
     scores.held_out_scores: 500,
@@ -33,14 +34,14 @@ _TABLE = re.compile(r"(?<=<!-- simulations -->\n).*(?=<!-- /simulations -->)", r
 
 def _markdown(held: pd.DataFrame) -> str:
     rows = (
-        f"| {name} | {f'{100 * rate:.1f}' if printed else 'none printed'} | {printed:,} of {runs:,} |\n"
-        for name, rate, printed, runs in held.itertuples()
+        f"| {name} | {f'{100 * rate:.1f}' if n else '—'} | {n:,} of {runs:,} |\n"
+        for name, rate, n, runs in held.itertuples()
     )
     return "| Check | Held, % | Runs |\n|---|--:|--:|\n" + "".join(rows)
 
 
 def main() -> int:
-    """Return 1 if a check that should hold does so under 92% of the time. * marks one that need not."""
+    """Return 1 if a check holds under 92% of the time, unless * marks it as bound to fail."""
     parser = argparse.ArgumentParser("python -m simulations", description=__doc__)
     parser.add_argument("names", nargs="*", help="trials to run; all by default")
     parser.add_argument("--share", type=float, default=1, help="of the usual number of runs")

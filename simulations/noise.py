@@ -30,7 +30,7 @@ def noise_in_a_tree(rng):
 
 
 def noise_in_a_report(rng):
-    """Everything that the three kinds of report may name, from the frames that their prose reads."""
+    """All that the three kinds of report may name, from the frames that their prose reads."""
     data = pure_noise(rng)
     variables = list(data.columns.drop(["severe", "distance_m"]))
     no_ratio = cs.odds_ratios(data, "severe", variables).highlights().empty

@@ -1,4 +1,4 @@
-"""A trial draws one data set, and says of each named check whether it held, or None if unprinted."""
+"""A trial draws one data set, and says whether each named check held, or None if unprinted."""
 
 from collections.abc import Callable, Mapping
 

@@ -40,6 +40,19 @@ def gaps_at_random(rng):
     }
 
 
+def gaps_in_a_number(rng):
+    night = rng.random(1_000) < 0.4
+    speed = rng.gamma(9, 5, 1_000) + 8 * night
+    severe = events(rng, -3 + 0.04 * speed)
+    known = pd.Series(speed).mask(events(rng, -1.5 + 1.5 * (severe & night) + 0.5 * severe))
+    data = pd.DataFrame({"night": night, "speed": known, "severe": severe})
+    frame = cs.logit(data, "severe", unknown="impute").tidy()
+    return {
+        "Imputed number: its slope": covers(frame, 0.04, variable="speed"),
+        "Imputed number: the exposure that it confounds": covers(frame, 0, level="True"),
+    }
+
+
 def gaps_by_own_value(rng):
     data = _confounded(rng)
     data["drunk"] = data["drunk"].mask(events(rng, -2 + 3.5 * (data.drunk == "Yes")))

@@ -5,7 +5,6 @@ from math import nan
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 import crashstats as cs
 from crashstats.core.sample import Sample, as_factor, make_sample, require_columns
@@ -101,9 +100,14 @@ def crude_ratios(sample: Sample) -> pd.DataFrame:
 
 
 def log_slope(ratios: pd.DataFrame) -> pd.DataFrame:
-    """Return the least-squares slope of the printed log ratios on the crude ones."""
-    line = stats.linregress(np.log(ratios["estimate"]), np.log(ratios["published"]))
-    return pd.DataFrame(wald(np.array([line.slope]), np.array([line.stderr]), len(ratios) - 2))
+    """Return the least-squares slope of the printed log ratios on the crude ones.
+
+    The line passes through the origin, so it is the same whichever way round a ratio is taken.
+    """
+    crude, printed = (np.log(ratios[key].to_numpy()) for key in ("estimate", "published"))
+    slope, df = crude @ printed / (crude @ crude), len(crude) - 1
+    error = np.sqrt(((printed - slope * crude) ** 2).sum() / df / (crude @ crude))
+    return pd.DataFrame(wald(np.array([slope]), np.array([error]), df))
 
 
 def no_model(sample: Sample) -> pd.DataFrame:

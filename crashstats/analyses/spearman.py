@@ -15,6 +15,7 @@ from crashstats.core.sample import (
     typed_columns,
 )
 from crashstats.descriptive import correlations
+from crashstats.descriptive.correlations import Orders
 from crashstats.errors import DataError
 from crashstats.present.figures.correlations import correlation_heat_map, correlation_plot
 from crashstats.present.tables.spearman import spearman_matrix_table, spearman_table
@@ -31,20 +32,21 @@ def spearman(
     *,
     event: object = None,
     design: Design | None = None,
-    ordered: bool | Sequence[str] = (),
+    ordered: bool | Sequence[str] = True,
     labels: Names = None,
 ) -> Tabulated:
     """Return Spearman's rho of each variable with the outcome, with its interval and test.
 
     Without an outcome, it is that of every pair of variables, and `.plot()` is a heat map. Each
-    pair uses the rows where both are known. Numbers, factors of two levels and ordered categoricals
-    are ranked, and so are the columns named in `ordered`, or with True all. Any other factor has
-    no order to rank by, and gets Cramér's V. With `event`, that value ranks above all others.
+    pair uses the rows where both are known. With `event`, that value ranks above all others.
+    A factor is ranked in the order of its levels. If `ordered` is False, or lists the factors that
+    have an order, as in a study, any other of three levels or more gets Cramér's V instead. An
+    ordered categorical always has an order.
     """
+    named = [] if isinstance(ordered, bool) else [ordered] if isinstance(ordered, str) else ordered
+    require_columns(data, named)
     declared = [name for name, kind in data.dtypes.items() if getattr(kind, "ordered", False)]
-    named = list(data) if ordered is True else [ordered] if isinstance(ordered, str) else ordered
-    require_columns(data, named or [])
-    ranked = set(map(str, [*declared, *(named or [])]))
+    ranked = Orders({*map(str, [*declared, *named])}, rank_all=ordered is True)
     if outcome is None:
         return _matrix(data, variables, design, ranked, labels)
     values, about = typed_columns(data, [outcome], None)[0].iloc[:, 0], dict[str, object]()
@@ -64,7 +66,7 @@ def _matrix(
     data: pd.DataFrame,
     variables: Sequence[str] | None,
     design: Design | None,
-    ranked: set[str],
+    ranked: Orders,
     labels: Names,
 ) -> Tabulated:
     columns, survey = typed_columns(data, variables, design)

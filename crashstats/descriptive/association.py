@@ -39,12 +39,13 @@ def independence_test(counts: Floats, seed: int) -> dict[str, Any]:
 def design_test(table: Crosstab, levels: int, survey: Survey, covariance: Floats) -> dict[str, Any]:
     """Return Rao and Scott's test of a table's first `levels`, given all its cells' covariance.
 
-    A level in few stated clusters would pass for precise, so it is left out. If that leaves no
-    two levels, the test takes the allowance for few clusters instead.
+    A level whose rows crowd into few clusters would pass for precise, so it is left out. If that
+    leaves no two levels, the test takes the allowance for few clusters instead.
     """
     clusters = effective_clusters(survey, table.code, len(table.weights))
     tested = (np.arange(len(clusters)) < levels) & (clusters > 0)
-    clusters = clusters if survey.design.clusters is not None else np.full(len(clusters), np.inf)
+    total, squares = (np.bincount(table.code, survey.weights**p, len(clusters)) for p in (1, 2))
+    clusters = np.where(2 * clusters * squares <= total**2, clusters, np.inf)
     kept = tested & (clusters >= FEW)
     kept = kept if kept.sum() > 1 else tested & (clusters >= FEWEST)
     factor, df = allowance(

@@ -1,6 +1,7 @@
 """Each pair's association: Spearman's rho where both can be ranked, and otherwise Cramér's V."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
@@ -18,44 +19,56 @@ from crashstats.inference.highlights import highlighted
 _BANDS = 5
 
 
-def with_outcome(
-    columns: pd.DataFrame, outcome: pd.Series, survey: Survey | None, ordered: Collection[str]
-) -> pd.DataFrame:
-    """Return each variable's association with the outcome, over the rows where it is known.
+@dataclass(frozen=True)
+class Orders:
+    """The factors whose order is `declared`, and whether to rank the others all the same."""
 
-    A factor has `levels`, and is ranked in their order if it has two or is among the `ordered`.
-    """
+    declared: Collection[str]
+    rank_all: bool
+
+    def hold_for(self, column: pd.Series) -> bool:
+        if not is_factor(column) or str(column.name) in self.declared:
+            return True
+        return len(column.array.categories) <= 2 or column.nunique() <= 2
+
+
+def with_outcome(
+    columns: pd.DataFrame, outcome: pd.Series, survey: Survey | None, ordered: Orders
+) -> pd.DataFrame:
+    """Return each variable's association with the outcome, over the rows where it is known."""
     rows = [
         {"variable": name, "levels": len(column.array.categories) if is_factor(column) else np.nan}
         | _association(column, outcome, survey, ordered)
         for name, column in columns.items()
     ]
-    return highlighted(pd.DataFrame(rows).assign(**variance.design_columns(survey)))
+    return with_highlights(pd.DataFrame(rows).assign(**variance.design_columns(survey)))
 
 
-def of_all_pairs(
-    columns: pd.DataFrame, survey: Survey | None, ordered: Collection[str]
-) -> pd.DataFrame:
+def of_all_pairs(columns: pd.DataFrame, survey: Survey | None, ordered: Orders) -> pd.DataFrame:
     """Return a row for each pair, `variable` and `other`, over the rows where both are known."""
     rows = [
         {"variable": a, "other": b} | _association(columns[a], columns[b], survey, ordered)
         for a, b in combinations(columns, 2)
     ]
-    return highlighted(pd.DataFrame(rows).assign(**variance.design_columns(survey)))
+    return with_highlights(pd.DataFrame(rows).assign(**variance.design_columns(survey)))
 
 
 def _association(
-    first: pd.Series, second: pd.Series, survey: Survey | None, ordered: Collection[str]
+    first: pd.Series, second: pd.Series, survey: Survey | None, ordered: Orders
 ) -> dict[str, Any]:
-    if all(_can_be_ranked(column, ordered) for column in (first, second)):
-        return {"metric": "rho"} | correlation(ordered_codes(first), ordered_codes(second), survey)
-    return {"metric": "cramers_v"} | _cramers_v(_banded(first), _banded(second), survey)
+    has_order = ordered.hold_for(first) and ordered.hold_for(second)
+    if has_order or ordered.rank_all:
+        rho = correlation(ordered_codes(first), ordered_codes(second), survey)
+        return {"metric": "rho", "arbitrary": not has_order} | rho
+    v = _cramers_v(_banded(first), _banded(second), survey)
+    return {"metric": "cramers_v", "arbitrary": False} | v
 
 
-def _can_be_ranked(column: pd.Series, ordered: Collection[str]) -> bool:
-    if not is_factor(column) or str(column.name) in ordered:
-        return True
-    return len(column.array.categories) <= 2 or column.nunique() <= 2
+def with_highlights(frame: pd.DataFrame) -> pd.DataFrame:
+    """A rho that is `arbitrary`, resting on an order that was not declared, is no finding."""
+    arbitrary, frame = frame["arbitrary"], highlighted(frame.drop(columns="arbitrary"))
+    caution = frame["caution"].mask(arbitrary, "order not declared")
+    return frame.assign(caution=caution, highlight=frame["highlight"] & ~arbitrary)
 
 
 def _banded(column: pd.Series) -> pd.Series:

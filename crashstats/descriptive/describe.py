@@ -71,7 +71,7 @@ def describe(
 def _with_highlights(frame: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
     """Mark the well-filled levels of each variable whose test survives. It needs two."""
     filled = frame[[f"n:{name}" for name in classes]].min(axis=1) >= FEWEST_EVENTS
-    filled &= (frame["role"] != "unknown") & ~(frame.get("clusters", np.inf) < FEW)
+    filled &= (frame["role"] != "unknown") & ~np.less(frame.get("clusters", np.inf), FEW)
     compared = (filled * np.where(frame["role"] == "number", 2, 1)).groupby(frame["variable"]).sum()
     tests = frame.drop_duplicates("variable").set_index("variable")[["p_value"]]
     survives = highlighted(tests.assign(overlap=compared > 1))["highlight"]

@@ -85,14 +85,11 @@ def _top_correlation(spearman: pd.DataFrame, adjusted: pd.DataFrame) -> dict[str
 
 
 def _top_ratios(adjusted: pd.DataFrame) -> list[dict[str, Any]]:
-    """Return the highlighted levels whose intervals lie furthest from 1, one for each variable."""
+    """Return the highlighted levels with the largest statistics, one for each variable."""
     references = adjusted[adjusted["status"] == "reference"].groupby("variable")["level"].first()
     levels = adjusted[(adjusted["role"] == "level") & adjusted["highlight"]]
-    clear = levels.assign(
-        margin=np.maximum(levels["conf_low"], 1 / levels["conf_high"]),
-        reference=levels["variable"].map(references),
-    )
-    ranked = clear.sort_values("margin", ascending=False, kind="stable")
+    clear = levels.assign(reference=levels["variable"].map(references))
+    ranked = clear.sort_values("statistic", key=abs, ascending=False, kind="stable")
     top = ranked.drop_duplicates("variable").head(_NAMED_RATIOS).to_dict("records")
     return [record | {"printed": ratio_cell(record, record)} for record in top]
 

@@ -85,7 +85,7 @@ def facts(findings: Findings[ResponsibilityStudy]) -> dict[str, Any]:
     trial = findings["decisions"]["rows"].iloc[-1]
     decided = findings.rows("decisions", rows=trial, decision="decided").to_dict("records")
     coverage = findings.rows("coverage", rows=trial)
-    short = coverage[coverage["level"].notna() & (coverage["conf_high"] < study.coverage)]
+    short = coverage[coverage["highlight"]]
     last = findings.rows("relabelling", method=study.relabelling.method, metric="accuracy")
     influence, thresholds = findings["influence"], findings["thresholds"]
     weights = findings["network_weights"]

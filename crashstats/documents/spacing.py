@@ -120,7 +120,8 @@ def _best_spacing(findings: Findings[SpacingStudy], skilled: list[int]) -> str:
         return f"{opening}, but not clearly higher there than at any other spacing."
     if others.highlight.all():
         return f"{opening}, and clearly higher there than at every other spacing."
-    return f"{opening}, and clearly higher there than at {worse} m, but not than at the others."
+    rest = "The rest could not be told from it."
+    return f"{opening}, and clearly higher there than at {worse} m. {rest}"
 
 
 def _severe(findings: Findings[SpacingStudy]) -> str:

@@ -14,6 +14,7 @@ from crashstats.present.exhibits import Table
 from crashstats.results.changes import changes
 from crashstats.results.manifest import Manifest, read_manifest
 from crashstats.results.store import read_frames
+from crashstats.study.schema import Study
 from crashstats.study.study_file import parse_study
 
 
@@ -35,7 +36,7 @@ class Version:
             return None
         try:
             text = self.study_file.read_text(encoding="utf-8-sig")
-            findings = Findings.of(
+            findings: Findings[Study] = Findings.of(
                 parse_study(text, self.study_file.name), self.manifest, self.frames
             )
             return {n: table for n, table in contents(findings).tables.items() if n != "inputs"}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.sample import Sample
+from crashstats.inference.highlights import highlighted_by
 from crashstats.inference.rates import group_rates
 from crashstats.inference.resamples import Resamples
 from crashstats.scores.confusion import most_likely
@@ -72,6 +73,15 @@ def coverage(sample: Sample, sets: Mask, resamples: Resamples) -> pd.DataFrame:
         rates = group_rates(held, group, len(levels), resamples)
         parts.append(pd.DataFrame({"level": levels}, dtype="str").join(rates).assign(size=size))
     return pd.concat(parts, ignore_index=True)
+
+
+def with_shortfalls(coverage: pd.DataFrame, target: float) -> pd.DataFrame:
+    """Return the coverage with a highlight on each class that falls short of the target."""
+    margins = coverage[["estimate", "conf_low", "conf_high"]] - target
+    margins = highlighted_by(
+        margins.assign(rows=coverage["rows"]), "rows", coverage["level"].notna()
+    )
+    return coverage.assign(highlight=margins["highlight"] & (margins["estimate"] < 0))
 
 
 def triage_curve(y: Integers, memberships: Floats, weights: Floats) -> pd.DataFrame:

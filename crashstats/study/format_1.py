@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from crashstats.analyses.spacing.scenarios import with_skill
+from crashstats.descriptive.correlations import with_highlights
 from crashstats.inference.highlights import highlighted, highlighted_by
 from crashstats.models.training.importance import relied_on
+from crashstats.scores.triage import with_shortfalls
 from crashstats.study.schema import Study
 
 Frames = dict[str, pd.DataFrame]
@@ -42,11 +44,8 @@ def _odds_ratios(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _spearman(frame: pd.DataFrame) -> pd.DataFrame:
-    """A rho that rests on an undeclared order of levels is no finding."""
-    ranked = ~(frame["levels"] > 2) & (frame["classes"] == 2)
-    return highlighted(frame.assign(metric="rho"), ranked).assign(
-        caution=pd.Series("order not declared", frame.index).mask(ranked)
-    )
+    arbitrary = (frame["levels"] > 2) | (frame["classes"] > 2)
+    return with_highlights(frame.assign(metric="rho", arbitrary=arbitrary))
 
 
 def _beats_no_model(frames: Frames) -> bool:
@@ -72,6 +71,7 @@ def _responsibility(frames: Frames, study: Study) -> Frames:
     lowest = np.maximum(np.maximum(sets["threshold"], others), keys["bands"]["reliable"]) + 1e-8
     parts = {
         "decisions": decisions,
+        "coverage": with_shortfalls(frames["coverage"], keys["coverage"]),
         "thresholds": sets.assign(
             decide_from=lowest.where(sets["level"].map(record) >= keys["accuracy"])
         ),

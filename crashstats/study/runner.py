@@ -156,12 +156,10 @@ class Runner:
         ):
             usual["event"] = None
         parameters = signature(function).parameters
-        if (
-            call.function
-            and "unknown" in parameters
-            and parameters["unknown"].annotation == Treatment
-        ):
-            usual["unknown"] = "auto"
+        if call.function is not None:  # what a report needs, where Python keeps R's default
+            usual["ordered"] = False
+            if "unknown" in parameters and parameters["unknown"].annotation == Treatment:
+                usual["unknown"] = "auto"
         return {key: value for key, value in usual.items() if key in parameters} | own
 
     def _own(self, call: Call, function: Callable[..., Any], needed: Mapping[str, Any]) -> Any:

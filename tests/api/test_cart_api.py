@@ -50,3 +50,16 @@ def test_the_figure_fits_a_page_and_no_boxes_overlap(depth):
     assert picture.size[1] <= 8
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
     assert (len(boxes) < len(tree.model.nodes)) == ("Only the first" in picture.caption)
+
+
+def test_a_leafs_rate_is_of_held_out_rows_and_noise_gives_no_rule():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"dark": rng.random(2000) < 0.4, "x": rng.normal(size=2000)})
+    data["y"] = rng.random(2000) < np.where(data.dark, 0.5, 0.1)
+    leaves = cs.cart(data, "y").tidy()
+    assert leaves["highlight"].all() and list(leaves["n_held_out"]) == list(leaves["n"])
+    np.testing.assert_allclose(leaves["estimate"], data.groupby("dark")["y"].mean())
+    noise = data.assign(y=rng.permutation(data.y))
+    assert "no rule" in repr(cs.cart(noise, "y"))
+    forced = cs.cart(noise, "y", prune=0.0).tidy().dropna(subset="estimate")
+    assert forced["estimate"].std() < forced["observed"].std() and not forced["highlight"].any()

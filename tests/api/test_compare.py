@@ -83,7 +83,10 @@ def test_boosted_odds_ratios_recover_the_planted_ones(boosted):
     ratios = boosted.odds_ratios().fillna({"level": ""}).set_index(["variable", "level"])
     truths = {("light", "Night"): 0.7 + 2 / 3, ("road", "Urban"): 0, ("speed", ""): 0.02}
     for key, truth in truths.items():
-        assert ratios.loc[key, "conf_low"] < np.exp(truth) < ratios.loc[key, "conf_high"]
+        assert np.log(ratios.loc[key, "estimate"]) == pytest.approx(
+            truth, rel=0.25, abs=0.1 * (not truth)
+        )
+    assert "conf_low" not in ratios and "conf_low" not in boosted.dependence()
     assert ratios.loc[("light", "Day"), "estimate"] == 1
 
 
@@ -128,3 +131,16 @@ def test_a_leaking_variable_is_left_out_and_the_frame_is_unchanged():
 def test_bad_arguments_are_named(keywords, message):
     with pytest.raises(cs.CrashstatsError, match=message):
         cs.compare(DATA[:300], "fled", VARIABLES, **keywords)
+
+
+def test_a_factors_levels_share_out_its_gain_and_its_splits(boosted):
+    levels, whole = (
+        boosted.level_importance(),
+        boosted.importance().set_index(["metric", "variable"]),
+    )
+    sums = levels.groupby("variable")[["estimate", "splits"]].sum()
+    for column, metric in (("estimate", "gain"), ("splits", "splits")):
+        np.testing.assert_allclose(sums[column], whole.loc[metric, "estimate"][sums.index])
+    counts = boosted.frames()["splits"]()["variable"].value_counts(normalize=True)
+    np.testing.assert_allclose(whole.loc["splits", "estimate"][counts.index], counts)
+    assert levels[levels["variable"] == "road"]["level"].iloc[0] == "Rural"

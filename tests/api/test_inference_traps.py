@@ -108,7 +108,8 @@ def test_separation_by_a_number_or_by_two_variables_together_is_found():
 
 def test_a_level_with_no_events_is_not_made_precise_by_a_design():
     frame = cs.logit(crashes(), "severe", ["rare"], design=DESIGN).tidy()
-    assert frame["std_error"][3] > np.sqrt(2)  # the error of a cell that holds half an event
+    assert frame["status"][3] == "separated"
+    assert frame.loc[3, ["estimate", "conf_low", "p_value"]].isna().all()
 
 
 def test_two_levels_that_both_lack_events_are_marked_and_the_reference_is_named():
@@ -116,7 +117,7 @@ def test_two_levels_that_both_lack_events_are_marked_and_the_reference_is_named(
         counted(a=(9, 0), b=(9, 0), c=(20, 10)).assign(w=1), "y", design=cs.Design("w")
     )
     assert result.tidy()["status"][2:].tolist() == ["separated"] * 2
-    assert result.tidy()["std_error"][2] > 2
+    assert result.tidy()["estimate"][2:].isna().all()
     assert "Separation at x = a; x = b:" in text(result)
 
 
@@ -217,7 +218,7 @@ def test_predictions_match_levels_by_name_and_refuse_new_ones():
         (lambda d: cs.logit(d[:0], "severe"), "no rows"),
         (lambda d: cs.logit(d, "severe", []), "no variables"),
         (lambda d: cs.logit(d, "severe", ["wet"], design="weight"), "must be a Design"),
-        (lambda d: cs.logit(d, "severe", ["wet"], unknown="keep"), '"level" or "drop"'),
+        (lambda d: cs.logit(d, "severe", ["wet"], unknown="keep"), 'one of "level", "drop"'),
         (lambda d: cs.logit(d, "severe", ["wet"], interactions=["wet"]), "not a pair"),
         (lambda d: cs.logit(d, "severe", ["wet"], interactions=[("wet", "age")]), "not among"),
         (lambda d: cs.logit(d.assign(z=np.nan), "severe", ["z"]), 'unknown value.*"z"'),

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -55,3 +56,33 @@ def test_it_prints_and_draws(fit):
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(cs.CrashstatsError, match=next(iter(setting))):
         cs.mlp(DATA, "category", list(FAULTS), **setting)
+
+
+def test_the_search_over_layers_and_transfer_functions_finds_that_a_line_cannot_fit():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.uniform(-1, 1, (500, 2)), columns=["a", "b"])
+    data["y"] = (data.a * data.b > 0) ^ (rng.random(500) < 0.1)
+    shapes = {"layers": [1, 2], "transfer": ["identity", "tanh"], "hidden": 4, "restarts": 1}
+    result = cs.mlp(data, "y", **shapes, keep_leaking=["a", "b"])
+    search = result.hidden_sizes().set_index(["layers", "transfer"])
+    assert len(search) == 4 and search.index[search["chosen"]][0][1] == "tanh"
+    assert search["accuracy"].xs("identity", level="transfer").max() < 0.65
+    assert result.glance()["accuracy"][0] > 0.75
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_deeper_network_is_scikit_learns_and_is_stored_whole(classes):
+    from sklearn.neural_network import MLPClassifier
+
+    from crashstats.core.sample import make_sample
+    from crashstats.models.perceptron.perceptron import Perceptron, fit_mlp
+
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(50, 10, 300)})
+    data["y"] = np.digitize(data.x + rng.normal(0, 8, 300), [47, 55][: classes - 1])
+    sample = make_sample(data, "y")
+    network = fit_mlp(sample, seed=1, hidden=3, layers=2, transfer="tanh", penalty=1, restarts=1)
+    stored = Perceptron.from_frames(network.to_frames()).predict_proba(sample.predictors)
+    scaled = (data[["x"]] - data.x.mean()) / (2 * data.x.std(ddof=0))
+    peer = MLPClassifier((3, 3), "tanh", solver="lbfgs", alpha=1, max_iter=1000, random_state=1)
+    np.testing.assert_allclose(stored, peer.fit(scaled, data.y).predict_proba(scaled), atol=0.02)

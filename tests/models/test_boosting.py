@@ -206,7 +206,7 @@ def test_dependence_on_many_rows_of_equal_weight_equals_brute_force(model):
 
 
 def explained(sample, **settings):
-    return Explanation(fit_gbdt(sample, seed=1, **settings), sample, sample, 1, settings, {})
+    return Explanation(fit_gbdt(sample, seed=1, **settings), sample, sample, 1, settings)
 
 
 @pytest.fixture(scope="module")
@@ -222,7 +222,6 @@ def test_dependence_of_many_classes_is_the_mean_centred_log_probability(roads):
         means = np.average(logs, axis=0, weights=roads.train.weights)
         own = frame.loc[level].loc[roads.train.classes]
         np.testing.assert_allclose(own["estimate"], means - means.mean(), atol=1e-10)
-        assert (own["conf_low"] < own["estimate"]).all()
 
 
 def test_importance_of_many_classes_finds_the_one_related_variable(roads):

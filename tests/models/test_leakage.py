@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from planted import planted
 
+import crashstats as cs
 from crashstats.core.sample import make_sample
 from crashstats.errors import DataError
 from crashstats.models.training.leakage import kept_variables, screen
@@ -71,3 +72,57 @@ def test_montgomerys_actions_leak_and_location_does_not(real_data):
     data = data[data["At Fault"].isin(["Yes", "No"]) & (data["Pedestrian Type"] == "PEDESTRIAN")]
     found = reasons(data, "At Fault", ["Pedestrian Location", "Pedestrian Actions"])
     assert found == {"Pedestrian Actions": "restates"}
+
+
+def test_a_difference_or_a_sum_that_restates_the_outcome_is_named_as_a_set():
+    data, rng = planted(6000), np.random.default_rng(2)
+    mild, serious = rng.poisson(1.5, 6000), rng.poisson(0.1, 6000)
+    data = data.assign(victims=mild + serious, mild=mild, fled=serious > 0)
+    assert reasons(data, "fled") == {"victims": "together", "mild": "together"}
+    parts = dict(zip(["walkers", "riders", "drivers"], rng.poisson(0.15, (3, 6000)), strict=True))
+    summed = planted(6000).assign(**parts, fled=sum(parts.values()) > 0)
+    assert set(reasons(summed, "fled")) == set(parts)
+    start = rng.uniform(0, 1000, 6000)
+    timed = planted(6000).assign(
+        start=start, end=lambda d: start + np.where(d.fled, 9, 1) + d.weight
+    )
+    assert reasons(timed, "fled") == {"start": "together", "end": "together"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_strong_graded_cause_stays_and_a_count_of_the_injured_goes(seed):
+    rng = np.random.default_rng(seed)
+    speed = rng.gamma(5, 9, 8000)
+    died = rng.logistic(size=8000) < (speed - 75) / 7
+    injured = np.where(died | (rng.random(8000) < 0.25), 1 + rng.poisson(0.6, 8000), 0)
+    data = pd.DataFrame({"speed": speed, "band": pd.cut(speed, range(0, 300, 15)), "died": died})
+    assert reasons(data, "died") == {}
+    assert reasons(data.assign(injured=injured), "died", ["injured"]) == {"injured": "rules out"}
+
+
+def test_a_belt_that_is_blank_for_pedestrians_stays():
+    rng = np.random.default_rng(0)
+    walking, belt = rng.random(6000) < 0.15, rng.choice(["On", "Off"], 6000)
+    died = rng.logistic(size=6000) < np.where(walking, 0, -3.5 + (belt == "Off"))
+    data = pd.DataFrame({"walking": walking, "belt": np.where(walking, None, belt), "died": died})
+    assert reasons(data, "died") == {}
+    assert reasons(data, "died", ["belt"]) == {"belt": "unknown"}
+
+
+def test_a_flagged_variable_is_shown_in_the_model_and_out_of_it():
+    data = planted(3000).assign(charge=lambda d: (d.fled == 1) ^ (d.index % 40 == 0))
+    names = ["light", "speed", "charge"]
+    result = cs.odds_ratios(data, "fled", names, adjust_for=cs.holdout(data, "fled", names))
+    both = result.frames()["unscreened"]().set_index("model")["estimate"]
+    for model, used in (("unscreened", names), ("adjusted", names[:2])):
+        np.testing.assert_allclose(
+            both[model], cs.logit(data, "fled", used).tidy(True)["estimate"][1:]
+        )
+    assert "With the flagged variables" in repr(result)
+
+
+def test_barcelonas_victims_and_mild_injuries_are_named_together(real_data):
+    data = cs.read_table(real_data / "agencies/barcelona-2017.csv.gz")
+    data["serious"] = data["Serious injuries"] > 0
+    names = ["Mild injuries", "Victims", "Vehicles involved", "Hour", "Weekday"]
+    assert reasons(data, "serious", names) == dict.fromkeys(names[:2], "together")

@@ -38,7 +38,7 @@ def test_a_report_with_no_highlight_names_no_variable_and_no_winner(kind):
     labels = set(study.frames["variables"]["label"])
 
     def claims():
-        whole = re.sub("splits first on “.*?”", "", study.prose().whole)  # describes the figure
+        whole = study.prose().whole
         winners = "negative log-likelihood than|accurate than|AUC was|highest at|clearest"
         return labels & set(re.findall("“(.*?)”", whole)), re.findall(winners, whole)
 

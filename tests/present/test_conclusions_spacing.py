@@ -45,7 +45,7 @@ def test_a_tree_whose_skill_is_no_highlight_claims_nothing(study):
     assert prose.headline.endswith(
         "did not tell held-out “Severe” crashes from the others clearly better than chance."
     )
-    assert "no better than chance, as at 3,000 m" in prose.abstract
+    assert "not do clearly better than chance, as at 3,000 m" in prose.abstract
     assert "Traffic variables held" not in prose.abstract + prose.body
 
 
@@ -192,7 +192,7 @@ def test_the_clearest_number_leads_whichever_way_it_points(study, first, second,
     ("skilled", "beaten", "ending"),
     [
         (True, (), "but not clearly higher there than at any other spacing."),
-        (True, (0,), "and clearly higher there than at 500 m, but not than at the others."),
+        (True, (0,), "and clearly higher there than at 500 m. The rest could not be told from it."),
         (True, (0, 1, 2), "and clearly higher there than at every other spacing."),
         (False, (0, 1, 2), None),
     ],

@@ -192,9 +192,66 @@ def test_a_blank_that_is_a_level_is_scored_and_a_dash_may_be_typed_plainly(tmp_p
 
 def test_true_is_never_read_as_no():
     seen = {"x": Seen(Variable(levels={"No": [1], "Yes": [2]}), "X", ["No", "Yes"])}
-    assert not NewCases.of(pd.DataFrame({"x": [True]}), seen, "").complete[0]
+    assert not NewCases.of(
+        pd.DataFrame({"x": [True]}), seen, "", pd.Series([None], dtype="str")
+    ).complete[0]
     seen = {"x": Seen(Variable(levels={"No": [0], "Yes": [1]}), "X", ["No", "Yes"])}
-    assert list(NewCases.of(pd.DataFrame({"x": [True, False]}), seen, "").predictors.x) == [
+    assert list(
+        NewCases.of(
+            pd.DataFrame({"x": [True, False]}), seen, "", pd.Series([None] * 2, dtype="str")
+        ).predictors.x
+    ) == [
         "Yes",
         "No",
     ]
+
+
+EXCLUDING = """\
+keep_leaking: [PLACE]
+sql: select *, count(*) over (partition by REPORT) as people from cases where YEAR > 2000
+exclude:
+  - {where: "TYPE <> 'Pedestrian'", reason: Not on foot}
+  - {where: people > 1, reason: Several people}
+"""
+
+
+@pytest.fixture(scope="module")
+def choosy(tmp_path_factory):
+    past = past_cases().assign(TYPE="Pedestrian", REPORT=range(360), YEAR=2020)
+    root = make_project(tmp_path_factory.mktemp("choosy"), STUDY + EXCLUDING, past)
+    assert crashstats(root, "run").code == 0
+    return root
+
+
+def answers(root, text):
+    (root / "new.csv").write_text(text)
+    ran = crashstats(root, "predict", next(root.glob("reports/*.yml")).stem, "new.csv")
+    assert ran.code == 0, ran.err
+    return pd.read_csv(io.StringIO(ran.out)).fillna(""), " ".join(ran.err.split())
+
+
+def test_whoever_the_study_leaves_out_is_referred_and_not_scored(choosy):
+    rows = [
+        "1,2024,pedestrian",
+        "2,2024,Cyclist",
+        "3,2024,Pedestrian",
+        "3,2024,Pedestrian",
+        "4,1999,Pedestrian",
+    ]
+    found, said = answers(
+        choosy, "REPORT,YEAR,TYPE,Place,Speed\n" + "".join(f"{row},Crossing,50\n" for row in rows)
+    )
+    by_query = "Left out by the study's query"
+    assert list(found.reason) == ["", "Not on foot", "Several people", "Several people", by_query]
+    assert list(found.predicted) == ["A", "", "", "", ""] and list(found.refer) == [
+        "no",
+        *["yes"] * 4,
+    ]
+    assert "Not checked" not in said and 'outside the study as "Not on foot": 1.' in said
+
+
+def test_an_exclusion_that_cannot_be_checked_is_named_and_the_cases_are_still_scored(choosy):
+    found, said = answers(choosy, "TYPE,Place,Speed\nCyclist,Crossing,50\nPedestrian,Crossing,50\n")
+    assert list(found.reason) == ["Not on foot", ""] and found.predicted[1] == "A"
+    assert 'Not checked: the exclusion "Several people", which needs "people"' in said
+    assert "Not checked: the conditions in the study's `sql`" in said

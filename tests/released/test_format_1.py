@@ -72,7 +72,17 @@ def test_the_stored_model_gives_the_same_predictions(study, tmp_path):
     new = pd.read_csv(io.StringIO(succeeds(tmp_path, "predict", study, "cases.csv")))
     old = pd.read_csv(io.StringIO(answered(study)["predict"]))
     assert len(old.filter(regex="^(probability$|membership:)").dropna()) == 3
-    pd.testing.assert_frame_equal(new[old.columns], old, rtol=0, atol=1.5e-6)
+    same = old.columns.drop(["refer", "reason"] * (study == "rulings"))
+    pd.testing.assert_frame_equal(new[same], old[same], rtol=0, atol=1.5e-6)
+    assert (new["refer"][old["refer"] == "yes"] == "yes").all()
+
+
+def test_a_stored_network_decides_only_the_classes_whose_record_is_good_enough(tmp_path):
+    (unpacked("rulings", tmp_path) / "cases.csv").write_text(answered("rulings")["cases"], "utf-8")
+    new = pd.read_csv(io.StringIO(succeeds(tmp_path, "predict", "rulings", "cases.csv")))
+    record = stored(tmp_path, "rulings", "decisions").groupby("level")["conf_low"].last()
+    weak = new["predicted"].map(record) < 0.9
+    assert weak.any() and (new["reason"][weak] == "class never decided").all()
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -118,6 +128,8 @@ def test_an_authors_own_document_is_rendered_from_stored_tables(tmp_path):
 def test_recomputed_descriptives_and_odds_ratios_keep_their_values(study, tmp_path):
     old, new = unpacked(study, tmp_path / "old"), unpacked(study, tmp_path / "new", inputs=True)
     shutil.rmtree(new / "tables")  # so that nothing stored can pass for a recomputed value
+    with (new / f"reports/{study}.yml").open("a") as file:
+        file.write("\nanalyses:\n  odds_ratios: {unknown: level}\n")  # as that version had it
     succeeds(new, "run", study, "--jobs", "1")
 
     before, after = (stored(project, study, "descriptives") for project in (old, new))
@@ -125,7 +137,9 @@ def test_recomputed_descriptives_and_odds_ratios_keep_their_values(study, tmp_pa
     assert_same_values(before, after, ["variable", "level"], numbers)
 
     before, after = (
-        stored(project, study, "odds_ratios").query("model in ('crude', 'adjusted')")
+        stored(project, study, "odds_ratios").query(
+            "model in ('crude', 'adjusted') and status != 'separated'"
+        )
         for project in (old, new)
     )
     assert set(before.model) == {"crude", "adjusted"}

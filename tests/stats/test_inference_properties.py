@@ -54,7 +54,9 @@ def test_tiny_samples_give_finite_odds_ratios_whose_intervals_agree_with_p(seed,
     data = simulate(n, seed)
     data.loc[:1, "severe"] = [0, 1]
     frame = cs.odds_ratios(data, "severe", VARIABLES, unknown="level").tidy()
-    fitted = frame[frame["status"].isin(["estimated", "separated"])]
+    profiled = (frame["status"] == "separated") & frame["estimate"].notna()
+    fitted = frame[(frame["status"] == "estimated") | profiled]
+    assert (fitted["estimate"][profiled] < 1e6).all()
     assert np.isfinite(fitted[NUMBERS]).all(axis=None)
     assert (
         (fitted["p_value"] < 0.05) == ((fitted["conf_low"] > 1) | (fitted["conf_high"] < 1))

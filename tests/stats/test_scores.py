@@ -95,13 +95,24 @@ def test_neither_row_order_nor_the_scale_of_weights_moves_a_score(seed, scale):
 
 def test_doing_nothing_scores_chance():
     found = compared(Y, {"none": np.full(len(Y), 0.3)}).scores().set_index("metric")
-    assert list(found.loc["auc"][1:]) == pytest.approx([0.5] * 3)
-    assert list(found.loc["lift"][1:]) == pytest.approx([1] * 3)
+    assert list(found.loc[["auc", "lift"], "estimate"]) == pytest.approx([0.5, 1])
+    assert found.loc[["auc", "lift"], ["conf_low", "conf_high"]].isna().all(axis=None)
+
+
+@given(st.integers(0, 10_000), st.booleans())
+def test_no_score_of_twenty_rows_has_an_interval_of_zero_width(seed, perfect):
+    y = np.arange(20) % 2
+    guess = np.random.default_rng(seed).random(20) if perfect else np.zeros(20)
+    found = compared(y, {"m": 0.5 + (y - 0.5) * guess}).scores().set_index("metric")
+    assert not (found["conf_low"] >= found["conf_high"]).any()
+    if perfect:  # Wilson's limit for 20 of 20
+        assert found.loc["accuracy", "conf_low"] == pytest.approx(0.8389, abs=1e-4)
 
 
 def test_a_design_effect_of_four_doubles_each_interval():
     plain, wide = (widths(compared(Y, {"m": FINE}, d)) for d in (None, Design(design_effect=4)))
-    np.testing.assert_allclose(wide, 2 * plain)
+    np.testing.assert_allclose(wide[::2], 2 * plain[::2])
+    np.testing.assert_allclose(wide[1::2], 2 * plain[1::2], rtol=0.01)  # Wilson's limits bend
 
 
 def test_copies_within_a_cluster_add_no_precision():

@@ -10,7 +10,7 @@ from crashstats.core.sample import make_sample, typed_predictors
 from crashstats.descriptive.precedents import Precedents, look_up
 from crashstats.inference.rates import rate
 from crashstats.inference.resamples import Resamples
-from crashstats.scores import triage
+from crashstats.scores import decisions, triage
 
 
 def test_a_membership_on_a_limit_falls_on_the_stated_side():
@@ -44,17 +44,34 @@ def test_sets_cover_a_rare_class_as_often_as_a_common_one():
     np.testing.assert_allclose(np.mean(covered, axis=0), 0.9, atol=0.012)
 
 
-def test_only_a_confident_case_with_a_set_of_its_own_class_is_clear():
-    memberships = np.array(
-        [[0.95, 0.04, 0.01], [0.7, 0.15, 0.15], [0.9, 0.0, 0.1], [0.8, 0.19, 0.01]]
+def test_a_case_is_decided_from_its_own_classs_threshold():
+    memberships = np.array([[0.8, 0.1, 0.1], [0.79, 0.11, 0.1], [0.3, 0.6, 0.1], [0, 0.01, 0.99]])
+    limits = {"level": list("ABC"), "threshold": [0.7, 0.3, 0.105], "decide_from": [0.8, 0.6, None]}
+    found = decisions.advice(memberships, pd.DataFrame(limits), triage.Bands())
+    assert found["refer"].tolist() == ["no", "yes", "no", "yes"]
+    assert found["reason"].dropna().tolist() == ["low membership", "class never decided"]
+    assert found["prediction_set"].tolist() == ["A", "A", "B", "C"]
+
+
+@given(st.integers(0, 10_000), st.sampled_from([0.7, 0.8, 0.9]))
+def test_a_threshold_is_the_lowest_whose_wilson_limit_reaches_the_accuracy(seed, accuracy):
+    rng = np.random.default_rng(seed)
+    event = rng.beta(0.4, 0.8, 300).round(2)
+    y, memberships = rng.random(300) < event, np.column_stack([1 - event, event]).round(2)
+    sample = make_sample(
+        pd.DataFrame({"y": y, "x": np.where(rng.random(300) < 0.1, np.nan, 1)}), "y"
     )
-    rule = pd.Series([0.85, 0.3, 0.05], list("ABC")), triage.Bands()
-    record = pd.DataFrame({"decision": "clear", "level": [None, "A", "B"], "n": [9, 9, 0]})
-    found = triage.advice(memberships, *rule, record)
-    assert triage.advice(np.array([[0.01, 0.98, 0.01]]), *rule, record).reason[0] == triage.UNTRIED
-    assert found["refer"].tolist() == ["no", "yes", "yes", "yes"]
-    assert found["reason"][1:].tolist() == list(triage.REFERRALS[1:])
-    assert found["prediction_set"].tolist() == ["A", "C", "A; C", ""]
+    expected = []
+    for k, own in enumerate(memberships.T):
+        given_k = (memberships.argmax(axis=1) == k) & sample.predictors.x.notna().to_numpy()
+        rights = {t: y[given_k & (own >= t)] == k for t in own[given_k]}
+        lows = {
+            t: proportion_confint(r.sum(), len(r), method="wilson")[0] for t, r in rights.items()
+        }
+        expected.append(min((t for t, low in lows.items() if low >= accuracy), default=np.nan))
+    np.testing.assert_allclose(
+        decisions.decision_thresholds(sample, memberships, accuracy), expected
+    )
 
 
 @given(st.integers(0, 10_000))

@@ -17,7 +17,7 @@ DESIGN = {"weights": "weight", "strata": "stratum", "clusters": "cluster"}
 SEED = 7
 KEYS = {
     "describe": {},
-    "spearman": {},
+    "spearman": {"ordered": False},
     "odds_ratios": {},
     "logit": {"interactions": [["light", "wet"]]},
     "multinomial_logit": {"outcome": "severity"},

@@ -1,11 +1,8 @@
-import pandas as pd
 import pytest
 from study_files import bundled, loaded, sample_of
 
 import crashstats as cs
-from crashstats.core.sample import make_sample
-from crashstats.descriptive.describe import describe
-from crashstats.models.regression.odds_ratios import odds_ratios
+from simulations.design_effects import coverages, covering_effect, variance_ratios
 
 STUDY = bundled("hit-and-run-crss-2018")
 
@@ -20,40 +17,17 @@ def test_every_crash_is_kept_and_the_join_is_counted(real_data):
     assert "48,189 matched, and 254 kept without a match" in result.steps.frame["step"][1]
 
 
-def variance_ratios(crashes, outcome):
-    """Return full-design over weights-only variances: of rates by level, log odds, overall rate."""
-    variables = {
-        "night": ~crashes["HOUR_IM"].between(6, 17),
-        "weekend": crashes["DAY_WEEK"].isin([1, 7]),
-        "collision": crashes["MANCOL_IM"].replace({8: 7, 9: 11, 10: 11}).astype(str),
-        "pedestrian or cyclist": crashes["PERNOTMVIT"] > 0,
-        "place": crashes["REL_ROAD"].clip(upper=4).astype(str),
-        "junction": crashes["RELJCT2_IM"].isin([2, 3]),
-        "interstate": crashes["INT_HWY"] == 1,
-    }
-    data = crashes[["WEIGHT", "PSUSTRAT", "PSU_VAR"]].assign(y=outcome, all="all", **variables)
-    errors = []
-    for design in (cs.Design("WEIGHT", "PSUSTRAT", "PSU_VAR"), cs.Design("WEIGHT")):
-        sample = make_sample(data, "y", [*variables, "all"], design=design)
-        rates = describe(sample).query("role == 'level'")
-        parts = {
-            "rate": rates.query("variable != 'all'"),
-            "odds": odds_ratios(sample.select(list(variables)), adjust_for=[]),
-            "overall": rates.query("variable == 'all'"),
-        }
-        errors.append(pd.concat(parts)["std_error"])
-    return (errors[0] / errors[1]) ** 2
+def test_the_stated_design_effects_are_those_that_cover_on_2020_and_2021(real_data):
+    for kind, ratios in variance_ratios(real_data).groupby(level=0):
+        stated = getattr(STUDY.design.design_effect, kind)
+        assert stated == covering_effect(ratios)
+        assert coverages(ratios, stated).mean() >= 0.95
 
 
-def test_the_stated_design_effect_is_the_one_measured_on_2020_and_2021(real_data):
-    ratios = []
-    for year in (2020, 2021):
-        crashes = cs.read_table(real_data / f"nhtsa/crss{year}/accident.csv.zip")
-        worst = crashes["MAXSEV_IM"]
-        for outcome in (worst.between(1, 5), worst.between(3, 4), crashes["ALCHL_IM"] == 1):
-            ratios.append(variance_ratios(crashes, outcome))
-    median = pd.concat(ratios).groupby(level=0).median().round(1)
-    assert STUDY.design.design_effect == median["rate"]
-    assert f"design effect of {median['rate']}." in STUDY.about
-    assert f"was {median['odds']} for crude log odds" in STUDY.limits[0]
-    assert f"was {median['overall']} for overall rates" in STUDY.limits[0]
+def test_the_contrasts_that_one_kind_of_crash_replaces_are_no_findings(real_data):
+    crashes = cs.read_table(real_data / "nhtsa/crss2018/ACC_AUX.csv")
+    formula = 'A_HR ~ relevel(A_MANCOL, ref="2") + C(A_RELRD) + relevel(A_PED, ref="2") + C(A_TOD)'
+    frame = cs.logit(crashes, formula, event=1).tidy().set_index(["variable", "level"])
+    artefacts = frame.loc[[("A_RELRD", "4"), ("A_PED", "1"), ("A_MANCOL", "1")]]
+    assert (artefacts["p_value"] < 1e-10).all() and set(artefacts["caution"]) == {"no overlap"}
+    assert not artefacts["highlight"].any() and frame.loc[("A_TOD", "2"), "highlight"]

@@ -1,9 +1,9 @@
 import pytest
 from study_files import bundled, loaded, sample_of
 
+import crashstats as cs
 from crashstats.data.examples.hit_and_run import TABLE_1, TABLE_3
 from crashstats.descriptive.describe import describe
-from crashstats.descriptive.spearman import spearman
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,8 @@ def test_the_pipeline_gives_back_table_3(sample):
 
 
 def test_the_pipeline_gives_back_all_of_table_1_but_road_surface(sample):
-    found = spearman(sample).set_index("variable")[["estimate", "p_value"]].round(3)
+    rows = sample.predictors.assign(HR=sample.y)
+    found = cs.spearman(rows, "HR").tidy().set_index("variable")[["estimate", "p_value"]].round(3)
     differing = [name for name, printed in TABLE_1.items() if tuple(found.loc[name]) != printed]
     assert (len(TABLE_1), differing) == (15, ["VC"])
     assert found.loc["VC", "estimate"] == pytest.approx(0.02, abs=0.005)

@@ -249,3 +249,15 @@ def test_the_extract_keeps_each_first_vehicle_once(study, real_data):
     unknown = vehicles["BODY_TYP"].isin([98, 99]).to_numpy()
     assert (sample.predictors["body"].isna() == unknown).all()
     assert (unknown.sum(), sample.y[unknown].sum()) == (240, 231)
+
+
+def test_the_stored_slope_and_whole_counts_are_those_worked_by_hand():
+    frames = read_frames(BUNDLE / "tables/replication")
+    ratios, claims = frames["crude_odds_ratios"], frames["claims"].dropna(subset="out_of")
+    slope = np.linalg.lstsq(np.log(ratios[["estimate"]]), np.log(ratios["published"]))[0][0]
+    assert frames["log_slope"]["estimate"][0] == pytest.approx(slope)
+    assert frames["log_slope"][["estimate", "std_error"]].round(2).iloc[0].tolist() == [1.76, 0.19]
+    odd = claims.groupby("item")["no_whole_count"].all()
+    assert odd["Training accuracy before"]  # 326 and 327 of 382 are 0.8534 and 0.8560
+    assert not odd["Training accuracy after"]  # 347 of 382
+    assert odd.filter(like="Accuracy of the").all()

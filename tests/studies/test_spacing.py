@@ -131,7 +131,9 @@ def test_a_study_with_a_known_answer(tmp_path, keys):
     assert scenarios.false_negatives.sum() + scenarios.false_positives.sum() == 0
     assert frames["exclusions"].change.iloc[-1] == -150
     assert list(frames["traffic_importance"].estimate) == pytest.approx([100, 100])
-    assert frames["leaves"].stable.all()
+    leaves = frames["leaves"]
+    assert (leaves.returns == 1).all() and (leaves.p_value < 1e-3).all()
+    assert set(leaves.caution) == {"few events"} and not leaves.stable.any()  # each leaf is pure
     rule = frames["recurring"].iloc[0]
     assert [rule.relation, rule.rounded, rule.spacings, rule.rate_low] == ["<=", 79.5, 2, 1]
     windows = frames["windows"].query("metric == 'balanced_accuracy'").set_index("buffer_min")
@@ -190,3 +192,18 @@ def test_no_cell_of_the_map_holds_under_five_crashes(n):
     crashes = Places(rng.normal(-3.7, 0.05, n), rng.normal(40.4, 0.05, n), np.full(n, "", object))
     cells = map_frames({"crashes": crashes, "detectors": crashes}, np.arange(n))["map_cells"]
     assert cells.n.min() >= 5 and cells.n.sum() >= 0.9 * n
+
+
+@pytest.mark.parametrize("near_is_better", [True, False])
+def test_the_best_spacing_is_told_from_the_others_only_if_it_is_better(near_is_better):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.random(6000) < 0.5, "distance_m": rng.uniform(0, 900, 6000)})
+    gap = np.where(near_is_better & (data.distance_m > 300), 0.1, 0.25)
+    data["y"] = rng.random(6000) < 0.5 + np.where(data.x, gap, -gap)
+    result = cs.spacing(data, "y", ["x"], spacings_m=[300, 600, 900], resamples=0, models=[])
+    found = result.differences().query("metric == 'balanced_accuracy'")
+    scores = result.scores().query("metric == 'balanced_accuracy' and model == 'cart'")
+    own = scores.set_index("spacing_m")["estimate"]
+    np.testing.assert_allclose(found["estimate"], own[found["spacing_m"]] - own.max())
+    assert list(found["highlight"]) == [near_is_better] * 2
+    assert not near_is_better or set(found["reference"]) == {300}

@@ -113,9 +113,10 @@ class MlpResult(LabelAudit, Result):
 
     def coverage(self, cross_validated: bool | None = False) -> pd.DataFrame:
         """Return how often the prediction sets hold each class, and then any class."""
-        return self._by_trial(
+        frame = self._by_trial(
             lambda t: triage.coverage(t.sample, t.sets, t.resamples), cross_validated
         )
+        return triage.with_shortfalls(frame, self.networks.coverage)
 
     def decisions(self, cross_validated: bool | None = False) -> pd.DataFrame:
         """Return the share of rows that are decided or referred, and the accuracy in each."""

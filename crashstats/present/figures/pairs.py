@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_LEVELS, _FEW_ROWS = 10, 10
+_MOST_LEVELS, _MOST_TICKS, _FEW_ROWS = 10, 7, 10
 
 
 def pairs_figure(pairs: pd.DataFrame, labels: Labels) -> Picture:
@@ -48,24 +48,35 @@ def pairs_figure(pairs: pd.DataFrame, labels: Labels) -> Picture:
 
 def surfaces_figure(pairs: pd.DataFrame, labels: Labels) -> Picture:
     """Return each pair as the surface that Han et al. (2025) draw, on one scale."""
-    tables = [_pair_tables(rows)[0] for _, rows in pairs.groupby(["variable", "other"], sort=False)]
+    whole = [_pair_tables(rows) for _, rows in pairs.groupby(["variable", "other"], sort=False)]
+    tables = [
+        values.iloc[_commonest(counts.sum(axis=1)), _commonest(counts.sum(axis=0))]
+        for values, counts in whole
+    ]
     columns, rows = min(2, len(tables)), (len(tables) + 1) // 2
     scale = pairs["half_log_odds"].min() - 0.01, pairs["half_log_odds"].max() + 0.01
 
     def draw(figure: Figure) -> None:
         figure.set_layout_engine("none")
-        figure.subplots_adjust(0.02, 0.06, 0.94, 0.98, 0.12, 0.15)
-        for at, values in enumerate(tables, 1):
-            _surface(figure.add_subplot(rows, columns, at, projection="3d"), values, scale, labels)
+        grid = figure.add_gridspec(
+            rows, columns, left=0.04, bottom=0.08, right=0.92, top=0.97, hspace=0.25
+        )
+        for at, values in enumerate(tables):
+            _surface(figure.add_subplot(grid[at], projection="3d"), values, scale, labels)
 
     return Picture(
         f"{labels.outcome}: joint partial dependence on pairs of variables as surfaces, in half "
-        "the log-odds. Only the corners of the mesh are estimates",
+        "the log-odds. Only the corners of the mesh are estimates, and at most the seven "
+        "commonest values are shown",
         "Surfaces of the model's half log-odds over two variables' values.",
         draw,
         (3.25 * columns, 3.1 * rows),
         ["pair_dependence"],
     )
+
+
+def _commonest(sizes: np.ndarray) -> np.ndarray:
+    return np.sort(np.argsort(-sizes, kind="stable")[:_MOST_TICKS])
 
 
 def _surface(axes: Any, values: pd.DataFrame, scale: tuple[float, float], labels: Labels) -> None:
@@ -74,14 +85,14 @@ def _surface(axes: Any, values: pd.DataFrame, scale: tuple[float, float], labels
     axes.plot_surface(x, y, values.to_numpy(), vmin=scale[0], vmax=scale[1], **style)
     sides = (axes.xaxis, values.columns, "right", 40), (axes.yaxis, values.index, "left", -15)
     for axis, names, align, angle in sides:
-        texts = [shortened(text, 16) for text in names]
+        texts = [shortened(text, 20) for text in names]
         axis.set_ticks(
             range(len(names)), texts, ha=align, va="center", rotation=angle, rotation_mode="anchor"
         )
     across, down = (shortened(labels.with_unit(a.name), 24) for a in (values.columns, values.index))
-    axes.set_title(f"{across} (front) by {down}", fontsize=7, y=0.98)
+    axes.set_title(f"{across} (left) by {down}", fontsize=7, y=0.98)
     axes.set_zlim(scale)
-    axes.tick_params(labelsize=5.5, pad=-3)
+    axes.tick_params(labelsize=6, pad=-3)
     axes.tick_params("z", pad=0)
     axes.locator_params("z", nbins=4)
     axes.set_box_aspect(None, zoom=0.85)

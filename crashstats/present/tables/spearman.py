@@ -79,6 +79,9 @@ def spearman_matrix_table(frame: pd.DataFrame, labels: Labels) -> Table:
         *[_CRAMER] * bool(is_unranked(frame).any()),
         "Each pair uses the rows where both are known.",
     ]
+    notes += ["If a factor's levels have no order, another order gives another ρ."] * bool(
+        (frame["caution"] == "order not declared").any()
+    )
     notes += ["Ranks and correlations are weighted."] if is_weighted(frame) else []
     return Table(f"{_measures(frame)} of each pair", columns, rows, notes, ("spearman_matrix",))
 
@@ -87,7 +90,5 @@ def _method_notes(frame: pd.DataFrame, counted: str) -> list[str]:
     design = design_notes(frame)
     pivot = "Fisher's z" if design else "the t approximation"
     weighted = ", unweighted; ranks and correlations are weighted" if is_weighted(frame) else ""
-    return [
-        f"{counted}{weighted}. For ρ, confidence intervals (CI) and p come from {pivot}.",
-        *design,
-    ]
+    source = f" For ρ, confidence intervals (CI) and p come from {pivot}."
+    return [f"{counted}{weighted}.{source * (not is_unranked(frame).all())}", *design]

@@ -48,7 +48,8 @@ def rules_table(
     )
     held_out = (
         "Rates, with 95% Wilson intervals, are among rows held out from the search for the rule, "
-        "and use any survey weights. Intervals are widened for that search. A dash marks a rule that most folds did not find again."
+        "and use any survey weights. Intervals are widened for that search. "
+        "A dash marks a rule that most folds did not find again."
     )
     notes = [*["No split held up, so there is no rule."] * (len(rows) == 1), note, held_out]
     caption = f"Rules of the classification tree for {labels.outcome}"

@@ -185,7 +185,7 @@ def _without_leaks(
     reasons = found[found["leaks"]].set_index("variable")["reason"].map(REASONS).to_dict()
     # INJURIES_FATAL gives MOST_SEVERE_INJURY away alone; the other INJURIES_ do so together.
     stems = {word[:5] for word in words(str(y.name))} - {"crash", "accid", "colli"}
-    for leak in found.loc[found["reason"].isin(["restates", "rules out"]), "variable"]:
+    for leak in found.loc[found["reason"].isin(["restates", "rules out", "together"]), "variable"]:
         family = words(leak)[:1]
         for name in variables:
             if family and family[0][:5] in stems and words(name)[:1] == family:
