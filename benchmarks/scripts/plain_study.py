@@ -11,7 +11,7 @@ from itertools import combinations
 import lightgbm
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTEN
+from imblearn.over_sampling import SMOTE, SMOTEN
 from imblearn.under_sampling import RandomUnderSampler
 from joblib import Parallel, delayed
 from scipy.stats import spearmanr
@@ -60,8 +60,8 @@ losses = lightgbm.cv(BOOSTING, rows, 2000, callbacks=[lightgbm.early_stopping(40
 trees = len(losses["valid binary_logloss-mean"])
 
 
-def boosted(x, outcome, n_jobs=-1):
-    model = lightgbm.LGBMClassifier(n_estimators=trees, n_jobs=n_jobs, **BOOSTING)
+def boosted(x, outcome):
+    model = lightgbm.LGBMClassifier(n_estimators=trees, n_jobs=-1, **BOOSTING)
     return model.fit(x, outcome, categorical_feature=columns)
 
 
@@ -69,12 +69,6 @@ def dependence(model, features):
     values = {feature: np.unique(codes[:, feature]) for feature in features}
     keys = {"custom_values": values, "response_method": "decision_function"}
     return partial_dependence(model, codes[train[:1000]], features, **keys)["average"][0]
-
-
-def refit(seed):
-    half = np.random.default_rng(seed).permutation(train)[: len(train) // 2]
-    model = boosted(codes[half], y[half], n_jobs=1)
-    return model.booster_.feature_importance("gain"), [dependence(model, [c]) for c in columns]
 
 
 def resampled_scores(probability):
@@ -112,11 +106,12 @@ events, odds = y[train].sum(), y[train].mean() / (1 - y[train].mean())
 thinned = RandomUnderSampler(sampling_strategy={0: 2 * events}).fit_resample(codes[train], y[train])
 raw = boosted(*SMOTEN().fit_resample(*thinned)).predict_proba(codes[test])[:, 1]
 predicted += [raw, raw * odds / (raw * odds + 1 - raw)]
+plain = lightgbm.LGBMClassifier(n_estimators=trees, **BOOSTING)
+predicted.append(plain.fit(*SMOTE().fit_resample(*thinned)).predict_proba(codes[test])[:, 1])
 
 draws = everywhere(delayed(resampled_scores)(p) for p in predicted)
 results["scores"] = np.quantile([*draws, *(d - draws[0] for d in draws)], [0.025, 0.975], axis=1)
 results["permutation"] = permutation_importance(gbdt, codes[test], y[test], scoring="neg_log_loss")
 asked = [*combinations(columns, 1), *combinations(columns, 2)]
 results["dependence"] = [dependence(gbdt, list(features)) for features in asked]
-results["refits"] = everywhere(delayed(refit)(seed) for seed in range(20))
 print(metrics.roc_auc_score(y[test], predicted[0]))

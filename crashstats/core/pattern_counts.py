@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,6 +43,11 @@ class PatternCounts:
         patterns = sample.predictors.iloc[distinct.first]
         patterns.columns = patterns.columns.astype(object)  # far quicker to look up than Arrow text
         return cls(sample, patterns, distinct.of_row, counts, weights)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """Each pattern's number of cases."""
+        return np.asarray(self.counts @ np.ones(self.counts.shape[1]))
 
     @property
     def outcome(self) -> Floats:

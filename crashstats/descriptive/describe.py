@@ -14,7 +14,7 @@ from crashstats.descriptive.summaries import factor_difference, number_differenc
 from crashstats.errors import DataError, suggestion
 from crashstats.inference import variance
 from crashstats.inference.few_clusters import FEW
-from crashstats.inference.highlights import FEWEST_EVENTS, highlighted
+from crashstats.inference.highlights import FEWEST_EVENTS, survives
 from crashstats.inference.proportions import Groups, design_interval, wilson
 from crashstats.levels import unknown_name
 from crashstats.parallel import importing
@@ -65,17 +65,20 @@ def describe(
     if correction is not None:
         _correct(parts, correction)
     design = variance.design_columns(sample.survey and sample.survey.of("levels"))
-    return _with_highlights(pd.DataFrame(_stacked(parts) | design), classes)
+    _highlight(parts, classes)
+    return pd.DataFrame(_stacked(parts) | design)
 
 
-def _with_highlights(frame: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
-    """Mark the well-filled levels of each variable whose test survives. It needs two."""
-    filled = frame[[f"n:{name}" for name in classes]].min(axis=1) >= FEWEST_EVENTS
-    filled &= (frame["role"] != "unknown") & ~np.less(frame.get("clusters", np.inf), FEW)
-    compared = (filled * np.where(frame["role"] == "number", 2, 1)).groupby(frame["variable"]).sum()
-    tests = frame.drop_duplicates("variable").set_index("variable")[["p_value"]]
-    survives = highlighted(tests.assign(overlap=compared > 1))["highlight"]
-    return frame.assign(highlight=filled & frame["variable"].map(survives))
+def _highlight(parts: list[Columns], classes: list[str]) -> None:
+    """Mark the well-filled levels of each variable whose test survives. A factor needs two."""
+    for part in parts:
+        filled = np.min([part[f"n:{name}"] for name in classes], axis=0) >= FEWEST_EVENTS
+        thin = np.less(part.get("clusters", np.inf), FEW)
+        part["highlight"] = filled & (part["role"] != "unknown") & ~thin
+    usable = [part["highlight"].sum() > (part["role"][0] != "number") for part in parts]
+    kept = survives(np.array([part["p_value"] for part in parts]), np.array(usable))
+    for part, is_kept in zip(parts, kept, strict=True):
+        part["highlight"] &= is_kept
 
 
 def _factor(

@@ -13,6 +13,7 @@ from crashstats.inference.few_clusters import effective_clusters
 from crashstats.inference.wald import critical_value, wald
 
 COLUMNS = ("n", "estimate", "std_error", "conf_low", "conf_high", "statistic", "df", "p_value")
+_RUNS = 50
 Coded = tuple[Integers, Any]
 
 
@@ -30,23 +31,47 @@ def correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str,
     sides = np.divmod(keys, max(len(b_values), 1))
     if any(np.count_nonzero(np.bincount(side, weights)) < 2 for side in sides):
         return row | method
+    rho = _rho(sides, weights)[0]
+    counts = weights if survey is None else np.bincount(cell, minlength=len(keys))
+    pooled = _pooled(sides, counts.astype(float))
+    row["fewest_events"] = _fewest(*pooled)
+    if survey is None:
+        linearised = np.sqrt(pooled[1] @ _influence(*pooled) ** 2)
+        return row | _t_inference(rho, len(cell), linearised) | method
+    clusters = min(_fewest_clusters(survey, side[cell]) for side in sides)
+    influence = _influence(sides, weights.astype(float))[cell]
+    return row | _design_inference(rho, influence, survey, clusters) | method
+
+
+def _rho(sides: Any, weights: Any) -> tuple[float, list[Floats]]:
+    """Return the correlation in a table's cells, and each cell's two centred ranks."""
     shares = weights / weights.sum()
     ranks = [mid_ranks(np.bincount(side, shares))[side] - 0.5 for side in sides]
     spreads = [shares @ rank**2 for rank in ranks]
-    rho = float(np.clip(shares @ (ranks[0] * ranks[1]) / np.sqrt(np.prod(spreads)), -1, 1))
-    counts = weights if survey is None else np.bincount(cell, minlength=len(keys))
-    row["fewest_events"] = _fewest(sides, counts.astype(float))
-    influence = _influence(sides, ranks, shares, rho) / weights.sum()
-    if survey is None:
-        return row | _t_inference(rho, len(cell), np.sqrt(counts @ influence**2)) | method
-    clusters = min(_fewest_clusters(survey, side[cell]) for side in sides)
-    return row | _design_inference(rho, influence[cell], survey, clusters) | method
+    return float(np.clip(shares @ (ranks[0] * ranks[1]) / np.sqrt(np.prod(spreads)), -1, 1)), ranks
+
+
+def _pooled(sides: Any, counts: Floats) -> tuple[Any, Floats]:
+    """Return the table with each variable's values in at most 50 runs, enough for an error."""
+    if len(counts) <= _RUNS:
+        return sides, counts
+    a, b = (side * _RUNS // max(side.max() + 1, _RUNS) for side in sides)
+    table = np.bincount(a * _RUNS + b, counts).astype(float)
+    filled = np.flatnonzero(table)
+    pooled = np.divmod(filled, _RUNS)
+    return (pooled, table[filled]) if all(map(np.ptp, pooled)) else (sides, counts)
 
 
 def _fewest(sides: Any, counts: Floats) -> float:
-    """Return the least count in the table of each variable's rows below and above its middle."""
+    """Return the least count in the table of each variable's rows below and above its middle.
+
+    Where neither has two values, and so an event, it is the least of that table's margins.
+    """
     a, b = (_halves(side, counts) for side in sides)
-    return float(np.bincount(2 * a + b, counts, 4).min())
+    table = np.bincount(2 * a + b, counts, 4).reshape(2, 2)
+    if min(np.count_nonzero(np.bincount(side, counts)) for side in sides) == 2:
+        return float(table.min())
+    return float(min(table.sum(axis=0).min(), table.sum(axis=1).min()))
 
 
 def _fewest_clusters(survey: Survey, codes: Integers) -> float:
@@ -88,8 +113,9 @@ def _t_inference(rho: float, n: int, linearised: float) -> dict[str, Any]:
     }
 
 
-def _influence(sides: Any, ranks: list[Floats], shares: Floats, rho: float) -> Floats:
-    """Return the derivative of rho in each cell's share, which also moves the ranks."""
+def _influence(sides: Any, weights: Floats) -> Floats:
+    """Return the derivative of rho in each cell's weight, which also moves the ranks."""
+    (rho, ranks), shares = _rho(sides, weights), weights / weights.sum()
 
     def moment(j: int, k: int) -> Floats:
         derivative = ranks[j] * ranks[k]
@@ -101,7 +127,7 @@ def _influence(sides: Any, ranks: list[Floats], shares: Floats, rho: float) -> F
     a, b = (shares @ rank**2 for rank in ranks)
     return np.asarray(
         moment(0, 1) / np.sqrt(a * b) - rho / 2 * (moment(0, 0) / a + moment(1, 1) / b)
-    )
+    ) / float(weights.sum())
 
 
 def _design_inference(

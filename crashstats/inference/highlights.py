@@ -23,9 +23,7 @@ def highlighted(frame: pd.DataFrame, looked_at: pd.Series | bool = True) -> pd.D
     p_values = np.array(frame["p_value"] if "p_value" in frame else _from_interval(frame), float)
     few = np.broadcast_to(frame.get("fewest_events", np.inf) < FEWEST_EVENTS, len(frame))
     apart = np.broadcast_to(np.equal(frame.get("overlap", True), False), len(frame))
-    family = np.asarray(looked_at) & ~np.isnan(p_values)
-    highlight = np.zeros(len(frame), bool)
-    highlight[family] = _survives(np.where(few | apart, 1, p_values)[family])
+    highlight = survives(np.where(looked_at, p_values, np.nan), ~few & ~apart)
     caution = pd.array(_CAUTIONS[np.where(few, 1, 2 * apart)], "str")
     return frame.assign(caution=caution, highlight=highlight)
 
@@ -46,11 +44,15 @@ def agree(first: pd.DataFrame, second: pd.DataFrame) -> Mask:
     return np.asarray(same_side & (low.max(axis=0) <= high.min(axis=0)))
 
 
-def _survives(p_values: Floats) -> Mask:
-    """Holm's steps. statsmodels' own collects garbage at each call, which outlasts a fit."""
-    order = np.argsort(p_values, kind="stable")
-    passed = np.logical_and.accumulate(p_values[order] * np.arange(len(order), 0, -1) < LEVEL)
-    return np.asarray(passed[np.argsort(order)])
+def survives(p_values: Floats, usable: Mask) -> Mask:
+    """Return which pass Holm's steps. One that is not `usable` counts, and fails. NaN is no test.
+
+    statsmodels' own function collects garbage at each call, which outlasts a fit.
+    """
+    tested = ~np.isnan(p_values)
+    order = np.argsort(p_values := np.where(usable | ~tested, p_values, 1), kind="stable")
+    passed = p_values[order] * (tested.sum() - np.arange(len(order))) < LEVEL
+    return np.asarray(np.logical_and.accumulate(passed)[np.argsort(order)])
 
 
 def _from_interval(frame: pd.DataFrame) -> Floats:

@@ -99,7 +99,9 @@ class Regression(ABC):
     @property
     def events_per_coefficient(self) -> float:
         """The rows on the smaller side of the poorest equation, over its slopes."""
-        return float(self.sides().sum(axis=0).min() / max(self.coefficients.shape[1] - 1, 1))
+        return float(
+            np.einsum("ijk->jk", self.sides()).min() / max(self.coefficients.shape[1] - 1, 1)
+        )
 
     def tidy(self) -> pd.DataFrame:
         return coefficients(self)
@@ -151,7 +153,7 @@ def coefficient_columns(model: Regression) -> dict[str, Any]:
     estimate[:, terms.estimated] = model.coefficients
     variances[:, terms.estimated] = np.diag(model.covariance).reshape(shape[0], -1)
     separated[:, terms.estimated] = model.separated
-    counted = [model.rows.counts.sum(axis=1), *(events for *_, events in outcomes)]
+    counted = [model.rows.sizes, *(events for *_, events in outcomes)]
     totals = terms.totals(model.rows.patterns, np.column_stack(counted)).astype(np.int64)
     fewest, clusters, overlap = model.support
     clusters = np.tile(clusters, shape[0])
@@ -177,7 +179,7 @@ def coefficient_columns(model: Regression) -> dict[str, Any]:
 
 def _profile(model: Regression, columns: dict[str, Any], at: Integers) -> None:
     """Put the profile in place of Wald's interval. One row gives no estimate, nor a vast ratio."""
-    sizes = model.rows.counts.sum(axis=1)[:, None, None] * np.ones(2)
+    sizes = model.rows.sizes[:, None, None] * np.ones(2)
     rows = np.tile(term_support(model.rows, model.terms, sizes)[0][0], len(model.coefficients))[at]
     usable = (rows > 1) & (np.abs(columns["estimate"][at]) < WIDEST)
     order = [i for i in np.argsort(-rows, kind="stable") if usable[i]]

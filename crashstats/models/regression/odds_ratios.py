@@ -82,8 +82,12 @@ def treatment_ratios(fits: Fits) -> pd.DataFrame:
 
 
 def _as_ratios(frame: pd.DataFrame) -> pd.DataFrame:
-    shown = frame.loc[frame["role"] != "intercept", ["model", *frame.columns.drop("model")]]
-    return pd.DataFrame(as_ratios(dict(shown.items()))).reset_index(drop=True)
+    limits = as_ratios(
+        {key: frame[key].to_numpy() for key in ("estimate", "conf_low", "conf_high")}
+    )
+    shown = frame.drop(columns="model").assign(**limits)
+    shown.insert(0, "model", frame["model"])
+    return shown[shown["role"] != "intercept"].reset_index(drop=True)
 
 
 def _of_one(rows: PatternCounts, name: str) -> PatternCounts:

@@ -1,14 +1,13 @@
 """What each contrast rests on: its fewest events and clusters, and whether it occurs at all."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations_with_replacement
 from math import prod
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from crashstats.core.coding import Coding
 from crashstats.core.design import Floats, Integers, Mask
@@ -23,6 +22,7 @@ from crashstats.inference.few_clusters import effective_clusters
 Supports = dict[tuple[str, str | None], tuple[Floats, float, bool]]
 
 _LACKING, _EXPECTED = 0.05, 3
+_SPACED, _GROUP_CELLS = 2_000, 150
 _DECILES = np.linspace(0.1, 0.9, 9)
 
 
@@ -46,11 +46,12 @@ class Cells:
             size, reference = len(statuses), statuses.index("reference")
             return cls(coding.cells(rows.patterns), size, np.arange(size), reference)
         values = finite_values(coding.variable.expression, rows.patterns)
-        known, sizes = ~np.isnan(values), rows.counts.sum(axis=1)
-        codes, distinct = pd.factorize(values[known])
-        totals, cells = np.bincount(codes, sizes[known], 1), np.full(len(values), 2)
-        lumped = len(distinct) > 1 and totals.max() >= totals.sum() / 2
-        cells[known] = codes != totals.argmax() if lumped else 0
+        some = _spaced(values, rows)
+        distinct, sizes = np.unique(some, return_counts=True)
+        usual, known = distinct[sizes.argmax()] if len(some) else np.nan, ~np.isnan(values)
+        others = known & (values != usual)
+        lumped = bool(others.any() and 2 * (rows.sizes @ others) <= rows.sizes @ known)
+        cells = np.where(known, others & lumped, 2)
         own = [2 if row.role == "unknown" else int(lumped) for row in coding.coefficients]
         return cls(cells, 3, np.array(own), 0)
 
@@ -112,18 +113,15 @@ def overlaps(
     They have not if most rows of either lie in levels, or deciles, of another variable that the
     other all but lacks: it has under 5% of its share of them, which would be three rows or more.
     """
-    sizes = rows.counts.sum(axis=1)
     occurs = {name: np.ones(len(one.own), bool) for name, one in cells.items()}
     if len(cells) < 2:
         return occurs
     strata = {name: _strata(codings[name], one, rows) for name, one in cells.items()}
-    for pair in combinations(cells, 2):
+    for pair, table in _cross_tables(strata, rows.sizes):
         sides = [name for name in pair if strata[name][0] is cells[name].codes]
         first, second = (set(codings[name].variable.columns) for name in pair)
         if not sides or first & second:
             continue
-        (a, height), (b, width) = (strata[name] for name in pair)
-        table = np.bincount(a * width + b, sizes, height * width).reshape(height, -1).astype(float)
         for name in sides:
             own, one = table if name == pair[0] else table.T, cells[name]
             levels, reference = own[one.own], own[[one.reference or 0]]
@@ -138,13 +136,49 @@ def _lacks(counts: Floats, others: Floats) -> Mask:
     return np.asarray((shares * lacking).sum(axis=1) > 0.5)
 
 
+def _spaced(values: Floats, rows: PatternCounts) -> Floats:
+    """Return the known values of about 2,000 evenly spaced cases."""
+    ends = rows.sizes.cumsum()
+    some = values[np.searchsorted(ends, (np.arange(_SPACED) + 0.5) * ends[-1] / _SPACED)]
+    return np.asarray(some[~np.isnan(some)])
+
+
+def _cross_tables(
+    strata: Mapping[str, tuple[Integers, int]], sizes: Floats
+) -> Iterator[tuple[tuple[str, str], Floats]]:
+    """Yield each pair's table of rows. Counting several variables at a time is quicker."""
+    groups: list[dict[str, int]] = []
+    for name, (_, size) in strata.items():
+        if not groups or prod(groups[-1].values()) * size > _GROUP_CELLS:
+            groups.append({})
+        groups[-1][name] = size
+    codes = [np.ravel_multi_index([strata[n][0] for n in g], list(g.values())) for g in groups]
+    for (first, a), (second, b) in combinations_with_replacement(
+        zip(groups, codes, strict=True), 2
+    ):
+        shape = first | second
+        cell = a if first is second else a * prod(second.values()) + b
+        table = (
+            np.bincount(cell, sizes, prod(shape.values()))
+            .astype(float)
+            .reshape(list(shape.values()))
+        )
+        axis = {name: at for at, name in enumerate(shape)}
+        for one in first:
+            others = [name for name in second if axis[name] > axis[one]]
+            kept = [axis[one], *(axis[name] for name in others)]
+            margin = np.einsum(table, range(table.ndim), kept)
+            for at, other in enumerate(others, 1):
+                yield (one, other), np.einsum(margin, range(margin.ndim), [0, at])
+
+
 def _strata(coding: Coding, cells: Cells, rows: PatternCounts) -> tuple[Integers, int]:
     if coding.is_factor or cells.own[0] == 1:
         return cells.codes, cells.size
     values = finite_values(coding.variable.expression, rows.patterns)
-    some = values[rows.of_row[:: max(len(rows.of_row) // 2000, 1)]]
-    edges = np.quantile(some[~np.isnan(some)], _DECILES) if (some == some).any() else _DECILES
-    return np.where(np.isnan(values), 10, np.searchsorted(edges, values)), 11
+    some = _spaced(values, rows)
+    edges = np.quantile(some, _DECILES) if len(some) else _DECILES
+    return np.where(np.isnan(values), 10, (values > edges[:, None]).sum(axis=0, dtype=np.int8)), 11
 
 
 def _at_zero(coding: Coding, cells: Cells, rows: PatternCounts) -> tuple[Mask, bool]:

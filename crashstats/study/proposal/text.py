@@ -38,7 +38,7 @@ def study_file_text(draft: Draft, source: dict[str, Any]) -> str:
         *_design(draft.design),
         "# The first level is the reference. To join levels, list their values together.",
         "# `type: numeric` in place of `levels` makes codes a measurement; `type: factor` does the",
-        "# reverse. Unknown and empty values are shown apart, and never merged into a level.",
+        "# reverse. Empty cells, and the values under `unknown`, are shown apart.",
         "variables:",
     ]
     for name, choice in draft.choices.items():
