@@ -87,3 +87,21 @@ def gaps_in_several(rng):
         f"{name}: an interaction": covers(frame, 0.9, role="interaction"),
         f"{name}: a null joint test": accepts(fit.joint_tests(), "idle"),
     }
+
+
+def blanks_that_fill_a_level(rng):
+    """The confounder is blank for one of three police forces, or does not apply to one group."""
+    held = {}
+    for rows in (1_000, 3_000, 20_000):
+        data = _confounded(rng, rows).assign(force=rng.choice(list("ABC"), rows))
+        data["drunk"] = data["drunk"].mask(data["force"] == "A")
+        frame = cs.logit(data, "severe", unknown="auto").tidy()
+        name = f"A confounder that one force did not collect, {rows:,} rows"
+        held[name] = covers(frame, 0, variable="night", level="True")
+    data, walking = _confounded(rng, 20_000), rng.random(20_000) < 0.2
+    data["severe"] = data["severe"].mask(walking, events(rng, np.zeros(20_000)))
+    data = data.assign(group=walking, drunk=data["drunk"].mask(walking))
+    frame = cs.logit(data, "severe", unknown="auto").tidy()
+    return held | {
+        "One that does not apply to an unnamed group keeps its rows": frame["n"][0] == 20_000
+    }

@@ -20,7 +20,8 @@ from crashstats.inference.highlights import highlighted
 from crashstats.inference.wald import as_ratios
 from crashstats.models.regression import diagnostics, effects
 from crashstats.models.regression.fitted import Regression
-from crashstats.models.regression.treatments import Fits, Fitter
+from crashstats.models.regression.treatments import Fits
+from crashstats.models.regression.uncollected import Fitter
 from crashstats.present.exhibits import SUBGROUP, Labels, Picture, Table
 from crashstats.present.figures.effects import effects_figure, predictions_figure
 from crashstats.present.figures.forest import forest_plot

@@ -1,5 +1,7 @@
 """Tables of counts, in which a row stands for several cases."""
 
+from math import prod
+
 import numpy as np
 import pandas as pd
 
@@ -45,9 +47,11 @@ def refuse_counts_as_weights(table: pd.DataFrame, design: Design) -> None:
     cells = table.drop(columns=design.weights)
     sizes = cells.nunique(dropna=False)
     numbers = cells.select_dtypes("number")
-    measured = (sizes[numbers.columns] > _MOST_CODES) | (numbers % 1 > 0).any()
-    crossed = cells.loc[:, sizes < len(cells)]  # an id would make any rows differ
-    if not measured.any() and crossed.shape[1] and not crossed.duplicated().any():
+    fractional = (numbers % 1 > 0).any().reindex(cells.columns, fill_value=False)
+    crossed = cells.loc[:, (sizes < len(cells)) & ~fractional]  # an id would make any rows differ
+    all_factors = not (fractional.any() or (sizes[numbers.columns] > _MOST_CODES).any())
+    is_full = 2 * len(cells) >= prod(sizes[crossed.columns].tolist())  # whatever else it has
+    if (all_factors or is_full) and crossed.shape[1] and not crossed.duplicated().any():
         name = design.weights
         raise DataError(
             f'Is this a table of counts? The weights "{name}" are whole numbers, and no two rows '

@@ -25,7 +25,13 @@ from crashstats.core.sample import (
     typed_predictors,
 )
 from crashstats.core.splines import spline_knots
-from crashstats.core.unknown import DOES_NOT_APPLY, Treatment, check_unknown, not_applicable
+from crashstats.core.unknown import (
+    DOES_NOT_APPLY,
+    Treatment,
+    check_unknown,
+    not_applicable,
+    unticked,
+)
 from crashstats.errors import DataError, suggestion
 
 Pairs = Sequence[tuple[str, str]]
@@ -57,7 +63,8 @@ class ModelFrame:
         seed: int,
     ) -> Self:
         check_unknown(unknown, Treatment)
-        blanks = not_applicable(sample.predictors) if unknown in ("impute", "auto") else {}
+        guesses = unknown in ("impute", "auto")
+        blanks = not_applicable(sample.predictors) | unticked(sample.predictors) if guesses else {}
         frame = cls(data.copy(deep=False), outcome, formula, sample, unknown, seed, blanks)
         return frame.treated(unknown)
 

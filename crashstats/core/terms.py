@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from crashstats.core.coding import Coding, Coefficient
-from crashstats.core.design import Floats, Integers
+from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.expressions import finite_values
 from crashstats.core.formula import Formula, Term
 from crashstats.core.matrices import DENSE_CELLS, Matrix, gram, independent_columns
@@ -132,17 +132,39 @@ def model_matrix(rows: PatternCounts, formula: Formula) -> tuple[Terms, Matrix]:
     """Return the terms and their full-rank matrix, with a row for each pattern.
 
     A factor's reference is its first level that has rows. Of columns that repeat each other, the
-    first is kept, as in R.
+    first is kept, as in R. If earlier terms repeat a reference, as "pedestrian" may be a level of
+    two factors, nothing could be set against it, so the next level takes its place.
     """
     frame, weights = rows.patterns, rows.weights.sum(axis=1)
-    terms = _learn(formula, frame, weights)
-    empty = terms.totals(frame, weights[:, None])[terms.estimated, 0] == 0
-    terms = terms.marked(terms.estimated[empty], "empty")
-    _check_size(len(terms.estimated) * max(rows.counts.shape[1] - 1, 1), terms.codings)
-    matrix = terms.matrix(frame)
-    kept = independent_columns(gram(matrix, (weights > 0).astype(float)[:, None, None]))
+    eligible: dict[str, Floats] = {}
+    while True:
+        terms = _learn(formula, frame, weights, eligible)
+        empty = terms.totals(frame, weights[:, None])[terms.estimated, 0] == 0
+        terms = terms.marked(terms.estimated[empty], "empty")
+        _check_size(len(terms.estimated) * max(rows.counts.shape[1] - 1, 1), terms.codings)
+        matrix = terms.matrix(frame)
+        products = gram(matrix, (weights > 0).astype(float)[:, None, None])
+        kept = independent_columns(products)
+        if (name := _repeated_reference(terms, products, kept)) is None:
+            break
+        coding = terms.codings[name]
+        reference = [row.status for row in coding.coefficients].index("reference")
+        eligible[name] = eligible.get(name, weights) * (coding.cells(frame) != reference)
     terms = terms.marked(terms.estimated[~kept], "aliased")
     return terms, matrix if kept.all() else matrix[:, kept]
+
+
+def _repeated_reference(terms: Terms, products: Floats, kept: Mask) -> str | None:
+    """Return a factor that adds something, whose reference is a combination of earlier terms."""
+    for term in terms.terms if not kept.all() else ():
+        own = terms.columns_of(term)
+        if len(term) == 1 and terms.codings[term[0]].is_factor and 0 < kept[own].sum() < len(own):
+            # The sum of its columns is the intercept less the reference.
+            columns = np.eye(len(products))
+            mix = np.column_stack([columns[:, : own[0]], columns[:, own].sum(axis=1)])
+            if not independent_columns(mix.T @ products @ mix)[-1]:
+                return term[0]
+    return None
 
 
 @lru_cache(maxsize=64)
@@ -153,14 +175,16 @@ def _parsed(*products: str) -> Any:
     return Products(list(products), _ordering="none")
 
 
-def _learn(formula: Formula, frame: pd.DataFrame, weights: Floats) -> Terms:
+def _learn(
+    formula: Formula, frame: pd.DataFrame, weights: Floats, eligible: dict[str, Floats]
+) -> Terms:
     terms: list[Term] = [(), *formula.terms]
     present = set(map(frozenset, terms))
     # The variables of each term whose margin, the term without them, is not in the model.
     nested = {term: {n for n in term if frozenset(term) - {n} not in present} for term in terms}
     uncentred = set().union(*nested.values())  # moving their zero would change the model
     codings = {
-        name: Coding.learn(variable, frame, weights, name not in uncentred)
+        name: Coding.learn(variable, frame, eligible.get(name, weights), name not in uncentred)
         for name, variable in formula.variables.items()
         if any(name in term for term in terms)
     }

@@ -12,7 +12,7 @@ Unknown = Literal["level", "drop"]
 Treatment = Literal["level", "drop", "impute", "auto"]
 DOES_NOT_APPLY = "Does not apply"
 
-_ALL_BLANK, _FEWEST_ROWS, _CHANCE = 0.99, 10, 1e-6
+_ALL_BLANK, _FEWEST_ROWS, _CHANCE = 0.95, 10, 1e-6
 
 
 def check_unknown(unknown: str, choices: object = Unknown) -> None:
@@ -34,6 +34,15 @@ def not_applicable(predictors: pd.DataFrame, by: pd.DataFrame | None = None) -> 
         if np.any(filled):
             masks[name] = blank & np.any(filled, axis=0)
     return masks
+
+
+def unticked(predictors: pd.DataFrame) -> dict[str, Mask]:
+    """Return the blanks of each factor that has one value otherwise, as a tick box has."""
+    return {
+        str(name): column.isna().to_numpy()
+        for name, column in predictors.select_dtypes("category").items()
+        if column.hasnans and column.nunique() == 1
+    }
 
 
 def _filled_levels(blank: Mask, other: pd.Series) -> Mask:

@@ -36,6 +36,11 @@ def independence_test(counts: Floats, seed: int) -> dict[str, Any]:
     return {"p_value": _simulated_fisher(table, seed), "method": method}
 
 
+def pearson_p(table: Floats) -> float:
+    """Return the p of Pearson's test, of a table with no empty row or column."""
+    return float(special.chdtrc((table.shape[0] - 1) * (table.shape[1] - 1), _pearson(table)))
+
+
 def design_test(table: Crosstab, levels: int, survey: Survey, covariance: Floats) -> dict[str, Any]:
     """Return Rao and Scott's test of a table's first `levels`, given all its cells' covariance.
 

@@ -76,9 +76,22 @@ def _highlight(parts: list[Columns], classes: list[str]) -> None:
         thin = np.less(part.get("clusters", np.inf), FEW)
         part["highlight"] = filled & (part["role"] != "unknown") & ~thin
     usable = [part["highlight"].sum() > (part["role"][0] != "number") for part in parts]
-    kept = survives(np.array([part["p_value"] for part in parts]), np.array(usable))
+    p_values = [
+        np.maximum(part["p_value"], _among_marked(part, classes) if is_usable else 0)
+        for part, is_usable in zip(parts, usable, strict=True)
+    ]
+    kept = survives(np.array(p_values), np.array(usable))
     for part, is_kept in zip(parts, kept, strict=True):
         part["highlight"] &= is_kept
+
+
+def _among_marked(part: Columns, classes: list[str]) -> float:
+    """Return Pearson's p for the marked levels alone, lest the others carry the test; or else 0."""
+    marked = part["highlight"]
+    if marked.sum() < 2 or not part["n"][~marked].any():
+        return 0.0
+    shares = np.column_stack([part[f"row_share:{name}"][marked] for name in classes])
+    return association.pearson_p(shares * part["n"][marked, None])
 
 
 def _factor(

@@ -41,6 +41,10 @@ def pooled(frames: Sequence[pd.DataFrame], df: float) -> pd.DataFrame:
         return np.array([frame[key] for frame in frames])
 
     usable = np.isin(statuses := each("status"), ["estimated", "reference"])
+    variables = frames[0]["variable"]
+    moved = variables.isin(variables[np.ptp((statuses == "reference") * 1, axis=0) > 0]).to_numpy()
+    statuses = np.where(moved & usable, "aliased", statuses)  # they have no common reference
+    usable &= ~moved
     estimates = np.where(usable, each("estimate"), np.nan)
     clusters = each("clusters").mean(axis=0)  # NaN without a design
     counts = {k: each(k).mean(axis=0).round() for k in _COUNTS if k in frames[0]}

@@ -69,6 +69,13 @@ def test_counts_given_as_weights_are_a_question():
         )
 
 
+def test_a_full_cross_table_is_a_question_whatever_else_it_holds():
+    ages = pd.merge(BERKELEY, pd.DataFrame({"age": range(16, 90)}), how="cross")
+    for table in (ages, BERKELEY.assign(share=BERKELEY.n / BERKELEY.n.sum())):
+        with pytest.raises(cs.CrashstatsError, match="a table of counts"):
+            cs.logit(table, "admit", ["gender"], event="Yes", design=cs.Design("n"))
+
+
 @pytest.mark.parametrize("wrong", [-1, 1.5, None, "many"])
 def test_a_count_that_is_no_count_is_named(wrong):
     data = BERKELEY.assign(n=[wrong, *BERKELEY.n[1:]])

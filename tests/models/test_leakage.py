@@ -100,6 +100,32 @@ def test_a_strong_graded_cause_stays_and_a_count_of_the_injured_goes(seed):
     assert reasons(data.assign(injured=injured), "died", ["injured"]) == {"injured": "rules out"}
 
 
+def test_sets_are_found_through_blanks_and_stray_values_and_in_many_parts():
+    rng = np.random.default_rng(0)
+    mild, serious = rng.poisson(1, 6000), rng.random(6000) < 0.03
+    data = pd.DataFrame({"mild": mild, "victims": mild + serious, "serious": serious})
+    both = {"mild": "together", "victims": "together"}
+    assert (
+        reasons(data.assign(victims=data.victims.mask(rng.random(6000) < 0.2)), "serious") == both
+    )
+    assert reasons(data.assign(victims=data.victims + (rng.random(6000) < 0.02)), "serious") == both
+    ticks = rng.random((6000, 7)) < 0.04
+    parts = pd.DataFrame(np.where(ticks, "Y", "N"), columns=list("ABCDEFG"))
+    hurt = ticks.any(axis=1) | (rng.random(6000) < 0.03)
+    assert set(reasons(parts.assign(hurt=hurt, mild=mild), "hurt")) == set("ABCDEFG")
+
+
+def test_bands_are_graded_by_their_numbers_and_days_in_hospital_are_not():
+    rng = np.random.default_rng(0)
+    speed = rng.normal(75, 25, 8000).clip(0, 149)
+    died = rng.logistic(size=8000) < (speed - 90) / 5
+    bands = [f"{low:.0f} to {low + 15:.0f}" for low in speed // 15 * 15]
+    days = rng.poisson(np.where(died, 3, 0.1))
+    data = pd.DataFrame({"band": bands, "days": days, "died": died})
+    assert reasons(data, "died", ["band"]) == {}
+    assert reasons(data, "died", ["days"]) == {"days": "restates"}
+
+
 def test_a_belt_that_is_blank_for_pedestrians_stays():
     rng = np.random.default_rng(0)
     walking, belt = rng.random(6000) < 0.15, rng.choice(["On", "Off"], 6000)
@@ -107,6 +133,8 @@ def test_a_belt_that_is_blank_for_pedestrians_stays():
     data = pd.DataFrame({"walking": walking, "belt": np.where(walking, None, belt), "died": died})
     assert reasons(data, "died") == {}
     assert reasons(data, "died", ["belt"]) == {"belt": "unknown"}
+    stray = data["belt"].mask(walking & (rng.random(6000) < 0.02), "Off")
+    assert reasons(data.assign(belt=stray), "died") == {}
 
 
 def test_a_flagged_variable_is_shown_in_the_model_and_out_of_it():

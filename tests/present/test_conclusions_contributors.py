@@ -114,7 +114,7 @@ def test_nothing_is_claimed_where_nothing_was_found(study):
     assert "largest correlation" not in prose.body
     assert "No variable clearly raises the test loss" in prose.body
     assert "The model has no interaction between any pair" in prose.body
-    assert "No variable was flagged by the screen." in prose.body
+    assert "The screen flagged none of the" in prose.body
 
 
 @pytest.mark.parametrize(

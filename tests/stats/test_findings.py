@@ -145,3 +145,26 @@ def test_cramers_v_is_the_same_in_any_order_and_a_declared_order_is_ranked(order
         stats.spearmanr(data.light.cat.codes, data.severe)[0]
     )
     assert cs.spearman(data, "severe", ["light"]).highlights().empty
+
+
+def test_levels_that_differ_only_from_a_thin_one_are_no_findings():
+    table = pd.DataFrame({"x": list("aabbcc"), "y": [0, 1] * 3, "n": [970, 30, 970, 30, 2, 4]})
+    assert cs.describe(table, "y", counts="n").highlights().empty
+    table.loc[3, "n"] = 90
+    assert cs.describe(table, "y", counts="n").highlights()["level"].tolist() == ["a", "b"]
+
+
+def test_a_reference_that_another_factor_repeats_gives_way_to_the_next_level():
+    rng = np.random.default_rng(0)
+    mode = rng.choice(["Afoot", "Bicycle", "Car", "Van"], 4000)
+    role = np.where(mode == "Afoot", "Walker", rng.choice(["Driver", "Passenger"], 4000))
+    data = pd.DataFrame(
+        {"role": role, "mode": mode, "y": rng.random(4000) < 0.2 + (mode == "Van") / 4}
+    )
+    whole, riding = (
+        cs.logit(rows, "y").tidy().set_index("level") for rows in (data, data[mode != "Afoot"])
+    )
+    assert whole.loc[["Afoot", "Bicycle"], "status"].tolist() == ["aliased", "reference"]
+    levels = ["Car", "Van"]
+    assert whole["estimate"][levels].tolist() == pytest.approx(riding["estimate"][levels].tolist())
+    assert cs.logit(data, "y").marginal_effects().tidy()["variable"].nunique() == 2

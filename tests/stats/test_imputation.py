@@ -1,6 +1,7 @@
 """Multiple imputation against R's mice, and the rule by which a study treats unknown values."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from inference_cases import FOLDER, SEVERITY, crashes, simulate
 import crashstats as cs
 from crashstats.inference.pooling import Hypothesis, pooled_test, rubin
 from crashstats.models.imputation.chains import completed
+from crashstats.models.imputation.conditionals import Equations
 
 R = json.loads((FOLDER / "referee.json").read_text())
 FORMULA = "severe ~ light + wet + speed + belt"
@@ -48,12 +50,22 @@ def test_rubins_rules_and_the_pooled_test_match_mice():
     assert {key: test[key] for key in expected["joint"]} == pytest.approx(expected["joint"], 1e-6)
 
 
-def test_the_whole_imputation_agrees_with_mice_within_its_random_error():
-    fits = (cs.logit(with_gaps(), FORMULA, unknown="impute", seed=seed) for seed in range(4))
-    frames = pd.concat(fit.tidy().query("status == 'estimated'") for fit in fits)
-    ours, theirs = frames.groupby(level=0)[["estimate", "std_error"]].mean(), R["imputed"]
-    errors = np.array(theirs["std_error"])
-    assert (np.abs(ours["estimate"] - theirs["estimate"]) < 0.25 * errors).all()
+def test_the_whole_imputation_agrees_with_mice_within_its_random_error(monkeypatch):
+    """mice's logit for several levels draws no coefficients, so its errors are a little smaller."""
+
+    def means():
+        fits = (cs.logit(with_gaps(), FORMULA, unknown="impute", seed=seed) for seed in range(8))
+        frames = pd.concat(fit.tidy().query("status == 'estimated'") for fit in fits)
+        return frames.groupby(level=0)[["estimate", "std_error"]].mean()
+
+    proper, errors, drawn = means(), np.array(R["imputed"]["std_error"]), Equations.drawn
+    assert (np.abs(proper["estimate"] - R["imputed"]["estimate"]) < 0.25 * errors).all()
+    assert (proper["std_error"] > 0.97 * errors).all()
+    still = SimpleNamespace(normal=lambda size: np.zeros(size))
+    monkeypatch.setattr(
+        Equations, "drawn", lambda own, rows, rng: drawn(own, rows, rng if own.linear else still)
+    )
+    ours = means()
     np.testing.assert_allclose(ours["std_error"], errors, rtol=0.08)
     complete = cs.logit(with_gaps(), FORMULA).tidy().query("variable == 'wet'")["estimate"].iloc[1]
     assert abs(complete - theirs["estimate"][3]) > 2 * errors[3]
@@ -112,6 +124,26 @@ def test_a_belt_that_does_not_apply_is_a_level_and_is_never_imputed(spelled, unk
     assert sizes.sum() == (
         900 if unknown == "impute" else 225 + data.belt.isin(["On", "Off"]).sum()
     )
+
+
+@pytest.mark.parametrize("unknown", ["impute", "auto"])
+@pytest.mark.parametrize(("group", "applies"), [("North", True), ("Pedestrian", False)])
+def test_a_confounder_that_one_force_did_not_collect_is_unknown(group, applies, unknown):
+    rng = np.random.default_rng(0)
+    drunk, groups = rng.random(20_000) < 0.5, rng.choice([group, "South", "West"], 20_000)
+    night, severe = (rng.logistic(size=20_000) < 2 * drunk - 1 for _ in range(2))
+    known = np.where(groups == group, None, np.where(drunk, "Yes", "No"))
+    data = pd.DataFrame({"night": night, "group": groups, "drunk": known, "severe": severe})
+    frame = cs.logit(data, "severe", unknown=unknown).tidy().set_index("level")
+    assert ("Does not apply" not in frame.index) == applies
+    assert (frame.loc["True", "conf_low"] < 0 < frame.loc["True", "conf_high"]) == applies
+
+
+@pytest.mark.parametrize("unknown", ["impute", "auto"])
+def test_a_box_left_unticked_is_neither_imputed_nor_dropped(unknown):
+    data = crashes().assign(box=np.where(np.arange(900) % 3, None, "Y"))
+    frame = cs.logit(data, "severe ~ box", unknown=unknown).tidy()
+    assert frame["n"].tolist() == [900, 300, 600]
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ class Regression(ABC):
     covariance: Floats
     separated: Mask
     statsmodels: Any = field(default=None, kw_only=True)
+    is_imputed: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.statsmodels is not None:  # so that its summary has our names and a design's errors
@@ -171,7 +172,7 @@ def coefficient_columns(model: Regression) -> dict[str, Any]:
         "overlap": np.tile(overlap, shape[0]),
         "events_per_coefficient": np.repeat(model.events_per_coefficient, estimate.size),
     }
-    if separated.any():
+    if separated.any() and not model.is_imputed:  # profiles cannot be pooled
         _profile(model, columns, np.flatnonzero(separated))
     shown = ~np.isin(rows["role"], ["interaction", "nested"]) | (rows["status"] != "reference")
     return {key: values[shown] for key, values in columns.items()}

@@ -20,9 +20,9 @@ from crashstats.inference.highlights import agree, highlighted
 from crashstats.inference.pooling import pooled
 from crashstats.models.imputation.chains import Imputation, completed, impute
 from crashstats.models.regression.fitted import Regression
+from crashstats.models.regression.uncollected import Fitter, with_uncollected
 from crashstats.parallel import run_all
 
-Fitter = Callable[[PatternCounts, Formula], Regression]
 Table = Callable[[Regression], pd.DataFrame]
 
 IMPUTE_BELOW, COMPARE_BELOW = 0.5, 0.9  # of the rows, kept by complete cases
@@ -47,6 +47,7 @@ class Fits:
     @classmethod
     def of(cls, frame: ModelFrame, fitter: Fitter) -> Self:
         """Return the fits of `frame.unknown`. "auto" chooses by the share of complete rows."""
+        frame = with_uncollected(frame, fitter)
         if frame.unknown != "auto":
             return cls._under(frame, fitter)
         share = frame.complete_share
@@ -120,7 +121,8 @@ def usual_treatment(frame: ModelFrame) -> Treatment:
 
 
 def _fit(fitter: Fitter, sample: Sample, formula: Formula, imputation: Imputation) -> Regression:
-    return fitter(PatternCounts.of(completed(sample, imputation)), formula)
+    fit = fitter(PatternCounts.of(completed(sample, imputation)), formula)
+    return replace(fit, is_imputed=True)
 
 
 def _measured[T](

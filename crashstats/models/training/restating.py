@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from crashstats.core.design import Floats, Integers
+from crashstats.core.design import Floats, Integers, Mask
 from crashstats.core.matrices import independent_columns
 from crashstats.core.sample import Sample, is_factor
 from crashstats.errors import DataError
@@ -15,7 +16,7 @@ from crashstats.models.regression.multinomial import greatest_likelihood, log_pr
 
 Measure = Callable[[Sequence[str]], float]
 
-RESTATED = 0.85
+RESTATED, _RESTATED_BY_COUNTS = 0.85, 0.65
 _MOST_VALUES, _FEWEST_GRADES = 30, 4
 _MOST_ROWS, _MOST_PAIRED, _LARGEST_SET, _SEEDS = 20_000, 60, 5, 3
 
@@ -54,47 +55,100 @@ def is_graded(column: pd.Series, y: Integers, classes: int) -> bool:
     """Return whether the risk moves by degrees with a variable, as with a dose.
 
     It does if a logit in its value, its log or its level's place explains all but as much as its
-    separate values do, and not so much as to restate the outcome.
+    separate values do, and not so much as to restate the outcome. It does not if most rows have
+    one value, and it is a count, as of the injured, or nearly all lies in the step from that value.
     """
     known = np.flatnonzero(column.notna())
     known = known[:: len(known) // _MOST_ROWS + 1]
     column, y = column.iloc[known], y[known]
-    values = np.asarray(column.array.codes if is_factor(column) else column, float)
+    values = np.asarray(_places(column) if is_factor(column) else column, float)
     if len(np.unique(values)) < _FEWEST_GRADES:
         return False
     scales = [values, *([np.log(values)] if values.min() > 0 else [])]
     smooth = max(_explained_by_logit(scale[:, None], y, classes) for scale in scales)
-    return 0.95 * explained(class_counts(cells(column, y), y, classes)) <= smooth < RESTATED
+    cell = cells(column, y)
+    whole, unusual = explained(class_counts(cell, y, classes)), _unusual(cell)
+    is_step = _is_count(column) or explained(class_counts(unusual * 1, y, classes)) >= 0.9 * whole
+    return 0.95 * whole <= smooth < RESTATED and not (is_step and unusual.mean() < 0.5)
+
+
+def _places(factor: pd.Series) -> Integers:
+    """Return each row's level's place: by the numbers in them, if all are such as "20-29 mph"."""
+    numbers = factor.cat.categories.astype(str).str.extract(r"(\d+)", expand=False).astype(float)
+    order = np.arange(len(numbers)) if numbers.hasnans else numbers.argsort(kind="stable")
+    return np.asarray(np.argsort(order)[factor.array.codes])
+
+
+def _unusual(cell: Integers) -> Mask:
+    return np.asarray(cell != np.bincount(cell, minlength=1).argmax())
 
 
 def restating_sets(sample: Sample, names: Sequence[str]) -> Iterator[tuple[list[str], float]]:
     """Yield each set of those variables that restates the outcome, with the share it explains.
 
-    Without any one member, at least twice as much is left unexplained. Every pair is tried, and
-    the best are grown; numbers are also tried in a logit, which finds sums and differences.
+    First come the parts of a class, however many. In any other set, at least twice as much is left
+    unexplained without any one member. Every pair is tried, and the best are grown; numbers are
+    also tried in a logit, which finds sums and differences.
     """
     sample = _thinned(sample)
-    y, classes, left = sample.y, len(sample.classes), list(names)
+    y, classes = sample.y, len(sample.classes)
     coded = {name: cells(sample.predictors[name], y) for name in names}
+    blanks = {name: cell == 0 for name, cell in coded.items() if not cell.all()}
+    counts = {name for name in names if _is_count(sample.predictors[name])}
+
+    def known(chosen: Sequence[str]) -> Mask | slice:
+        """Return the rows that have every member, if most do: blanks would hide a set."""
+        own = [blanks[name] for name in chosen if name in blanks]
+        return rows if own and (rows := ~np.any(own, axis=0)).mean() >= 0.5 else slice(None)
 
     def by_cells(chosen: Sequence[str]) -> float:
-        return explained(class_counts(_crossed(coded, chosen, len(y)), y, classes))
+        cell, rows = _crossed(coded, chosen, len(y)), known(chosen)
+        each: list[Any] = [slice(None)] if isinstance(rows, slice) else [slice(None), rows]
+        return max(explained(class_counts(cell[own], y[own], classes)) for own in each)
 
     def by_logit(chosen: Sequence[str]) -> float:
-        numbers = sample.predictors[list(chosen)]
-        return _explained_by_logit(
-            numbers.fillna(numbers.median()).fillna(0).to_numpy(), y, classes
-        )
+        numbers, rows = sample.predictors[list(chosen)], known(chosen)
+        filled = numbers.fillna(numbers.median()).fillna(0).to_numpy()
+        return _explained_by_logit(filled[rows], y[rows], classes)
 
+    parts = list(_parts_of_classes(coded, y, classes))
+    yield from parts
+    left = [name for name in names if not any(name in members for members, _ in parts)]
     while len(left) > 1:
         numbers = [name for name in left if not is_factor(sample.predictors[name])]
         trials = [(one, by_cells) for one in _grown(left, by_cells)]
         trials += [(numbers, by_logit)] * (1 < len(numbers) < len(y) / 20)
         sets = (_needed(chosen, measure) for chosen, measure in trials)
-        if (found := next((one for one in sets if len(one[0]) > 1), None)) is None:
+        restating = (s for s in sets if s[0] and (s[1] >= RESTATED or counts.issuperset(s[0])))
+        if (found := next(restating, None)) is None:
             return
         yield found
         left = [name for name in left if name not in found[0]]
+
+
+def _is_count(column: pd.Series) -> bool:
+    return not is_factor(column) and bool(column.dropna().isin(range(_MOST_VALUES)).all())
+
+
+def _parts_of_classes(
+    coded: Mapping[str, Integers], y: Integers, classes: int
+) -> Iterator[tuple[list[str], float]]:
+    """Yield variables whose unusual values each mean one class, and between them hold 70% of it."""
+    unusual = {}
+    for name, cell in coded.items():
+        rows = _unusual(cell) & (cell > 0)
+        unusual[name] = rows, np.bincount(y[rows], minlength=classes)
+    for k, share in enumerate(np.bincount(y, minlength=classes) / len(y)):
+        members = [
+            name
+            for name, (_, n) in unusual.items()
+            if n.sum() - n[k] <= 0.03 * n.sum() * (1 - share) and n[k] >= 3 and share ** n[k] < 0.02
+        ]
+        if len(members) > 1:
+            either = np.any([unusual[name][0] for name in members], axis=0)
+            largest = max(unusual[name][1][k] for name in members)
+            if either[y == k].mean() >= 0.7 and largest < 0.95 * either[y == k].sum():
+                yield members, explained(class_counts(either * 1, (y == k) * 1, 2))
 
 
 def _grown(names: list[str], measure: Measure) -> Iterator[list[str]]:
@@ -113,7 +167,7 @@ def _grown(names: list[str], measure: Measure) -> Iterator[list[str]]:
 
 def _needed(chosen: list[str], measure: Measure) -> tuple[list[str], float]:
     """Return the members that a restating set cannot do without, or none if it is no such set."""
-    while (whole := measure(chosen)) >= RESTATED and len(chosen) > 1:
+    while (whole := measure(chosen)) >= _RESTATED_BY_COUNTS and len(chosen) > 1:
         without = {name: measure([n for n in chosen if n != name]) for name in chosen}
         spare = max(without, key=lambda name: round(without[name], 6))
         if 1 - without[spare] >= max(2 * (1 - whole), 0.03):

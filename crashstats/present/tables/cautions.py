@@ -15,7 +15,7 @@ _MARKS = {
         "the same values of some other variable, so the estimate rests on the model's form.",
     ),
     "order not declared": ("#", "If these levels have no order, another order gives another ρ."),
-    "treatments differ": ("¶", "Complete cases and imputation do not agree on this estimate."),
+    "treatments differ": ("¶", "Complete cases and imputation do not both show this finding."),
 }
 _FEW_CLUSTERS = (
     "Where an estimate rests on a level in fewer than ten effective clusters, k, the variance is "

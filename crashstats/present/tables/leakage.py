@@ -18,7 +18,8 @@ _RULE = (
     "A variable is flagged (a) if being unknown changes the odds more than fivefold, even at the "
     "nearer 95% limit, and explains at least 2%; (b) if its values explain at least 50%; (c) if "
     "values that hold half of the rows all but rule out one class; or (d) if it is needed in a set "
-    "that explains at least 85%. Neither (b) nor (c) flags a graded variable, whose risk moves by "
+    "that explains at least 85% (65% for counts), or is one of several that each mean a class and "
+    "between them hold 70% of it. Neither (b) nor (c) flags a graded variable, whose risk moves by "
     "degrees. Blanks where a variable does not apply are not counted."
 )
 _MARKS = {"unknown": "a", "restates": "b", "rules out": "c", "together": "d"}

@@ -150,13 +150,10 @@ def status_notes(frame: pd.DataFrame, labels: Labels, is_ratio: bool) -> list[st
             "in a joint test."
         )
     notes += support_notes(frame)
-    if (
-        is_ratio
-        and ((frame["estimate"] > _WIDEST) | (frame["estimate"] < 1 / _WIDEST))[
-            frame["role"] != "intercept"
-        ].any()
-    ):
-        notes.append("A ratio beyond a million is not printed. Give that number a smaller unit.")
+    vast = frame[(frame["estimate"] > _WIDEST) | (frame["estimate"] < 1 / _WIDEST)]["role"]
+    if is_ratio and (vast != "intercept").any():
+        advice = " Give that number a smaller unit." * bool((vast == "number").any())
+        notes.append(f"A ratio beyond a million is not printed.{advice}")
     if aliased := _named(frame[frame["status"] == "aliased"], labels):
         notes.append(
             f"Aliased, and so left out: {aliased}. Each is a combination of earlier terms, whose "
