@@ -31,15 +31,16 @@ def correlation(first: Coded, second: Coded, survey: Survey | None) -> dict[str,
     sides = np.divmod(keys, max(len(b_values), 1))
     if any(np.count_nonzero(np.bincount(side, weights)) < 2 for side in sides):
         return row | method
-    rho = _rho(sides, weights)[0]
+    rho, ranks = _rho(sides, weights)
     counts = weights if survey is None else np.bincount(cell, minlength=len(keys))
     pooled = _pooled(sides, counts.astype(float))
     row["fewest_events"] = _fewest(*pooled)
     if survey is None:
-        linearised = np.sqrt(pooled[1] @ _influence(*pooled) ** 2)
+        own = (rho, ranks) if pooled[0] is sides else _rho(*pooled)
+        linearised = np.sqrt(pooled[1] @ _influence(*pooled, *own) ** 2)
         return row | _t_inference(rho, len(cell), linearised) | method
     clusters = min(_fewest_clusters(survey, side[cell]) for side in sides)
-    influence = _influence(sides, weights.astype(float))[cell]
+    influence = _influence(sides, weights.astype(float), rho, ranks)[cell]
     return row | _design_inference(rho, influence, survey, clusters) | method
 
 
@@ -96,8 +97,9 @@ def _t_inference(rho: float, n: int, linearised: float) -> dict[str, Any]:
     df = n - 2
     with np.errstate(divide="ignore"):
         z = np.arctanh(rho)
-    statistic, margin = np.sinh(z) * np.sqrt(df), np.arcsinh(critical_value(df) / np.sqrt(df))
-    wider = max(margin, critical_value(df) * linearised / max(1 - rho**2, 1e-12))
+    critical = float(critical_value(df))
+    statistic, margin = np.sinh(z) * np.sqrt(df), np.arcsinh(critical / np.sqrt(df))
+    wider = max(margin, critical * linearised / max(1 - rho**2, 1e-12))
     limits = np.array([abs(z) - wider, abs(z) + wider])
     if limits[0] <= 0 < abs(z) - margin:  # it leaves out zero exactly when the test does
         limits[0] = 1e-12
@@ -113,21 +115,17 @@ def _t_inference(rho: float, n: int, linearised: float) -> dict[str, Any]:
     }
 
 
-def _influence(sides: Any, weights: Floats) -> Floats:
+def _influence(sides: Any, weights: Floats, rho: float, ranks: list[Floats]) -> Floats:
     """Return the derivative of rho in each cell's weight, which also moves the ranks."""
-    (rho, ranks), shares = _rho(sides, weights), weights / weights.sum()
-
-    def moment(j: int, k: int) -> Floats:
-        derivative = ranks[j] * ranks[k]
-        for side, other in ((sides[j], ranks[k]), (sides[k], ranks[j])):
-            mass = np.bincount(side, shares * other)
-            derivative -= (mass.cumsum() - mass / 2)[side]
-        return np.asarray(derivative - shares @ derivative)
-
-    a, b = (shares @ rank**2 for rank in ranks)
-    return np.asarray(
-        moment(0, 1) / np.sqrt(a * b) - rho / 2 * (moment(0, 0) / a + moment(1, 1) / b)
-    ) / float(weights.sum())
+    total = float(weights.sum())
+    shares = weights / total
+    spreads = [np.sqrt(shares @ rank**2) for rank in ranks]
+    a, b = (rank / spread for rank, spread in zip(ranks, spreads, strict=True))
+    derivative = a * b - rho / 2 * (a**2 + b**2)
+    for side, residual, spread in zip(sides, (b - rho * a, a - rho * b), spreads, strict=True):
+        mass = np.bincount(side, shares * residual)
+        derivative -= ((mass.cumsum() - mass / 2) / spread)[side]
+    return np.asarray((derivative - shares @ derivative) / total)
 
 
 def _design_inference(

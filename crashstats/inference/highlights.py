@@ -14,18 +14,23 @@ FEWEST_EVENTS, LEVEL = 10, 0.05
 _CAUTIONS = np.array([None, "few events", "no overlap"])
 
 
-def highlighted(frame: pd.DataFrame, looked_at: pd.Series | bool = True) -> pd.DataFrame:
+def highlighted(
+    frame: pd.DataFrame, looked_at: pd.Series | bool = True, barred: tuple[Mask, str] | None = None
+) -> pd.DataFrame:
     """Return the frame with `caution` and `highlight`. The rows `looked_at` are one family.
 
     A row's p is its `p_value`, or else is read from its interval. `fewest_events` and `overlap`
-    are heeded where the frame has them.
+    are heeded where the frame has them. `barred` are rows with a caution of their own.
     """
     p_values = np.array(frame["p_value"] if "p_value" in frame else _from_interval(frame), float)
-    few = np.broadcast_to(frame.get("fewest_events", np.inf) < FEWEST_EVENTS, len(frame))
-    apart = np.broadcast_to(np.equal(frame.get("overlap", True), False), len(frame))
-    highlight = survives(np.where(looked_at, p_values, np.nan), ~few & ~apart)
-    caution = pd.array(_CAUTIONS[np.where(few, 1, 2 * apart)], "str")
-    return frame.assign(caution=caution, highlight=highlight)
+    few = np.less(np.asarray(frame.get("fewest_events", np.inf), float), FEWEST_EVENTS)
+    apart = np.equal(np.asarray(frame.get("overlap", True)), False)
+    reason = np.broadcast_to(np.where(few, 1, 2 * apart), len(frame))
+    highlight = survives(np.where(looked_at, p_values, np.nan), reason == 0)
+    caution = _CAUTIONS[reason]
+    if barred is not None:
+        caution[barred[0]], highlight[barred[0]] = barred[1], False
+    return frame.assign(caution=pd.array(caution, "str"), highlight=highlight)
 
 
 def highlighted_by(

@@ -68,7 +68,7 @@ def test_the_whole_imputation_agrees_with_mice_within_its_random_error(monkeypat
     ours = means()
     np.testing.assert_allclose(ours["std_error"], errors, rtol=0.08)
     complete = cs.logit(with_gaps(), FORMULA).tidy().query("variable == 'wet'")["estimate"].iloc[1]
-    assert abs(complete - theirs["estimate"][3]) > 2 * errors[3]
+    assert abs(complete - R["imputed"]["estimate"][3]) > 2 * errors[3]
 
 
 @pytest.mark.parametrize(
