@@ -45,7 +45,8 @@ def design_test(table: Crosstab, levels: int, survey: Survey, covariance: Floats
     """Return Rao and Scott's test of a table's first `levels`, given all its cells' covariance.
 
     A level whose rows crowd into few clusters would pass for precise, so it is left out. If that
-    leaves no two levels, the test takes the allowance for few clusters instead.
+    leaves no two levels, the test takes the allowance for few clusters instead. A level in under 20
+    clusters, and under a third of them, also bounds the degrees of freedom.
     """
     clusters = effective_clusters(survey, table.code, len(table.weights))
     tested = (np.arange(len(clusters)) < levels) & (clusters > 0)
@@ -53,9 +54,10 @@ def design_test(table: Crosstab, levels: int, survey: Survey, covariance: Floats
     clusters = np.where(2 * clusters * squares <= total**2, clusters, np.inf)
     kept = tested & (clusters >= FEW)
     kept = kept if kept.sum() > 1 else tested & (clusters >= FEWEST)
-    factor, df = allowance(
-        clusters[kept].min(initial=np.inf), design_df(survey.take(kept[table.code]))
-    )
+    fewest = clusters[kept].min(initial=np.inf)
+    factor, df = allowance(fewest, design_df(survey.take(kept[table.code])))
+    if fewest < min(2 * FEW, len(survey.cluster_stratum) / 3):
+        df = np.minimum(df, fewest - 1)
     cells = np.repeat(kept, table.weights.shape[1])
     test = rao_scott_test(
         table.weights[kept], covariance[np.ix_(cells, cells)] * factor**2, float(df)

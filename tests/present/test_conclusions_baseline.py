@@ -23,7 +23,7 @@ TREATMENTS = {
 def test_an_extreme_association_is_named_only_if_it_is_a_highlight(kind, ratio, rho):
     study, (variable, level) = Example(kind), LEVELS[kind]
     where = {"model": "adjusted", "variable": variable, "level": level}
-    extreme = finding(77.7, 66.6, 88.8, highlight=ratio) | {"p_value": 1e-99}
+    extreme = finding(77.7, 66.6, 88.8, highlight=ratio) | {"p_value": 1e-99, "statistic": 99}
     study.set("odds_ratios", where, status="estimated", **extreme)
     extreme = finding(0.987, 0.986, 0.988, highlight=rho) | {"p_value": 1e-99}
     study.set("spearman", {"variable": variable}, metric="rho", **extreme)

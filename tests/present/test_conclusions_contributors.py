@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from conclusions import Example, finding, interval
@@ -131,7 +132,8 @@ def test_the_clearest_association_keeps_its_direction(study, ratio, printed, rho
         ("adjusted", "Truck", (9.0, 1.5, 54.0)),  # larger, but less sure
         ("crude", "Female", (30.0, 20.0, 45.0)),
     ]:
-        study.set("odds_ratios", {"model": model, "level": level}, **finding(*values))
+        z = 3.92 * np.log(values[0]) / np.log(values[2] / values[1])
+        study.set("odds_ratios", {"model": model, "level": level}, **finding(*values), statistic=z)
     study.set("spearman", {"variable": "WD"}, **finding(*rho))
     study.set("spearman", {"variable": "C"}, metric="cramers_v", **finding(0.9, 0.8, 0.95))
     study.set("spearman", {"variable": "S"}, **finding(0.9, 0.8, 0.95))  # gone once adjusted

@@ -165,7 +165,7 @@ def test_a_surface_has_each_value_at_its_own_pair_of_levels(turned, monkeypatch)
     meshes = []  # a drawn surface has no public way to its corners
     monkeypatch.setattr(Axes3D, "plot_surface", lambda _, *mesh, **style: meshes.append(mesh))
     (axes,), (mesh,) = study.figure("surfaces").axes, meshes
-    assert axes.get_title() == "Weather (front) by Light"
+    assert axes.get_title() == "Weather (left) by Light"
     sky, light = (
         dict(zip(axis.get_ticklocs(), texts(axis.get_ticklabels()), strict=True))
         for axis in (axes.xaxis, axes.yaxis)

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conclusions import Example, interval
+from conclusions import Example, finding, interval
 
 
 @pytest.fixture
@@ -118,8 +118,8 @@ def test_the_weak_class_and_the_leading_variable_are_named(
     study.set("class_scores", recall, estimate=0.5)
     study.set("class_scores", recall | {"level": weak}, estimate=0.1)
     study.set("class_scores", recall | {"level": strong}, estimate=0.9)
-    study.set("coverage", **interval(0.9, 0.8, 0.95))
-    study.set("coverage", last_trial(study) | {"level": weak}, **interval(0.7, 0.6, 0.8))
+    study.set("coverage", **interval(0.9, 0.8, 0.95), highlight=False)
+    study.set("coverage", last_trial(study) | {"level": weak}, **finding(0.7, 0.6, 0.8))
     study.set("thresholds", {"level": weak}, threshold=0.0)
     reason = study.frames["decisions"].reason.dropna().unique()[reason]
     study.set("decisions", {"decision": "referred"}, n=5, share=0.01)

@@ -227,7 +227,7 @@ def answers(root, text):
     (root / "new.csv").write_text(text)
     ran = crashstats(root, "predict", next(root.glob("reports/*.yml")).stem, "new.csv")
     assert ran.code == 0, ran.err
-    return pd.read_csv(io.StringIO(ran.out)).fillna(""), " ".join(ran.err.split())
+    return pd.read_csv(io.StringIO(ran.out)).astype(object).fillna(""), " ".join(ran.err.split())
 
 
 def test_whoever_the_study_leaves_out_is_referred_and_not_scored(choosy):

@@ -14,6 +14,8 @@ from statsmodels.stats.multitest import multipletests
 
 import crashstats as cs
 from crashstats.inference.highlights import highlighted
+from crashstats.present.exhibits import Labels
+from crashstats.present.figures.forest import forest_plot
 
 DESIGN = cs.Design("weight", "stratum", "cluster")
 
@@ -167,4 +169,6 @@ def test_a_reference_that_another_factor_repeats_gives_way_to_the_next_level():
     assert whole.loc[["Afoot", "Bicycle"], "status"].tolist() == ["aliased", "reference"]
     levels = ["Car", "Van"]
     assert whole["estimate"][levels].tolist() == pytest.approx(riding["estimate"][levels].tolist())
+    caption = forest_plot(cs.odds_ratios(data, "y").tidy(), Labels("y")).caption
+    assert "in the adjusted model, that of mode is Bicycle." in caption
     assert cs.logit(data, "y").marginal_effects().tidy()["variable"].nunique() == 2

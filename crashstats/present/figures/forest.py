@@ -50,6 +50,7 @@ def forest_plot(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Pictu
     caption = (
         f"{ratio.capitalize()}s for {labels.outcome}, with 95% confidence intervals, "
         "on a log scale. Each level is compared with the reference named in its heading."
+        + _other_references(ratios, labels)
         + " An open marker is a level with separation."
         * (frame["status"] == "separated").any().item()
         + f" Ratios beyond {_FARTHEST:,.0f} or its inverse are drawn at the edge." * beyond
@@ -63,6 +64,16 @@ def forest_plot(frame: pd.DataFrame, labels: Labels, ratio: str = ODDS) -> Pictu
     axis = ratio.capitalize() + f" against {frame['versus'].iloc[0]}" * (len(ratios.outcomes) > 1)
     draw = partial(_draw, ratios, panels, axis, font)
     return Picture(caption, alt, draw, (6.5, inches), ("odds_ratios",))
+
+
+def _other_references(ratios: Ratios, labels: Labels) -> str:
+    """Return a sentence for each model's reference that is not the one in the heading."""
+    return "".join(
+        f" But in the {model_name(model).lower()} model, that of {labels.name(name)} is {level}."
+        for (model, outcome, name, level), record in ratios.cells.items()
+        if outcome == ratios.outcomes[0]
+        and record["status"] == "reference" != ratios.levels[name][level]["status"]
+    )
 
 
 def _lines(ratios: Ratios, labels: Labels, width: int) -> list[_Line]:
