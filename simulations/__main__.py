@@ -21,7 +21,7 @@ TRIALS: dict[Trial, int] = {
     unknown_values.gaps_by_own_value: 400,
     unknown_values.gaps_in_several: 300,
     unknown_values.blanks_that_fill_a_level: 400,
-    scores.held_out_scores: 500,
+    scores.held_out_scores: 1200,
     scores.cross_validated_scores: 400,
     scores.leaf_rates: 500,
     scores.decided_cases: 300,

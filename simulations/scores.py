@@ -38,20 +38,18 @@ def held_out_scores(rng):
         network = cs.mlp(_crashes(rng, 2 * rows), "severe", test_share=0.5, hidden=2, restarts=1)
         both = network.compare(["logit"])
         predicted = both.predict(fresh)
-        truths = {
-            m: _true_scores(fresh.severe.to_numpy(), predicted[m].to_numpy())
-            for m in ("mlp", "logit")
-        }
+        truths = _true_scores(fresh.severe.to_numpy(), predicted["logit"].to_numpy())
+        own_loss = metrics.log_loss(fresh.severe, predicted["mlp"])
         scores, name = both.tidy(), f"Scores on {rows} test rows"
-        for metric, truth in truths["logit"].items():
+        for metric, truth in truths.items():
             label = _NAMES.get(metric, metric.replace("_", " "))
             held[f"{name}: {label}"] = covers(scores, truth, model="logit", metric=metric)
-        gap = truths["logit"]["nll"] - truths["mlp"]["nll"]
+        gap = truths["nll"] - own_loss
         held[f"{name}: a difference in NLL"] = covers(
             both.differences(), gap, model="logit", metric="nll"
         )
         shuffled = both.predict(fresh.assign(x=rng.permutation(fresh.x)))["mlp"]
-        rise = metrics.log_loss(fresh.severe, shuffled) - truths["mlp"]["nll"]
+        rise = metrics.log_loss(fresh.severe, shuffled) - own_loss
         held[f"{name}: permutation importance"] = covers(network.influence(), rise, variable="x")
     return held
 

@@ -82,15 +82,16 @@ class Resamples:
     ) -> dict[str, float]:
         """Return `estimate`, `conf_low` and `conf_high` from a statistic's value in each column.
 
-        The 95% percentile limits are moved away from the estimate by the square root of the
-        stated design effect, and by Hesterberg's (2015) allowance for few units. A score between
-        0 and 1 has Wilson's limits instead, on the rows that its variance is worth. Resamples in
-        which the statistic is undefined are passed over. If it never moves, there is no interval.
+        The 95% percentile limits are moved away from the estimate for skewness, by the square root
+        of the stated design effect, and by Hesterberg's (2015) allowance for few units. A score
+        between 0 and 1 has Wilson's limits instead, on the rows that its variance is worth.
+        Resamples in which it is undefined are passed over. If it never moves, there is no interval.
         """
         estimate, defined = draws[0], draws[1:][np.isfinite(draws[1:])]
         low = high = np.nan
         if len(defined) and np.ptp(defined) > 1e-12:
-            moves = self.widening(estimand) * (np.quantile(defined, [0.025, 0.975]) - estimate)
+            moves = np.quantile(defined, [0.025, 0.975]) - estimate + _for_skewness(defined)
+            moves *= self.widening(estimand)
             low, high = np.clip(estimate + moves, lowest, highest)
         if (lowest, highest) == (0, 1) and 0 < estimate < 1 and low < high:
             worth = estimate * (1 - estimate) / defined.var() / self.widening(estimand) ** 2
@@ -98,6 +99,16 @@ class Resamples:
             low, high = limits["conf_low"], limits["conf_high"]
         low, high = (low, high) if low < high else (np.nan, np.nan)
         return {"estimate": float(estimate), "conf_low": float(low), "conf_high": float(high)}
+
+
+def _for_skewness(draws: Floats) -> Floats:
+    """Return the moves that take the limit of the longer tail to the bootstrap t's.
+
+    To first order that lies (z² + 2) / 6 times the skewness farther out, in standard deviations.
+    """
+    centred = draws - draws.mean()
+    move = (critical_value(np.inf) ** 2 + 2) / 6 * np.mean(centred**3) / centred.var()
+    return np.array([min(move, 0), max(move, 0)])
 
 
 def _few_units(units: int) -> float:
