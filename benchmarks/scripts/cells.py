@@ -9,7 +9,7 @@ from crashstats.documents.document import DocumentExhibits
 from crashstats.present.quarto import QUARTO_FORMATS
 from crashstats.project.folder import Project
 from crashstats.project.report import findings_of
-from crashstats.project.run import open_study
+from crashstats.project.study_file import open_study
 
 
 class Exhibits:
